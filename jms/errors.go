@@ -1,0 +1,78 @@
+package jms
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind says what a failure means for the caller. Kinds are errors themselves,
+// so errors.Is(err, jms.ErrTooLarge) works on either side of the plugin boundary.
+type Kind string
+
+// The error kinds. Only ErrOutcomeUnknown leaves open whether the work was done.
+const (
+	// ErrInvalidConfig: a setting is missing, malformed or contradicts another.
+	ErrInvalidConfig Kind = "invalid_config"
+	// ErrInvalidDocument: a document or message does not fit its type or schema.
+	ErrInvalidDocument Kind = "invalid_document"
+	// ErrTooLarge: a size limit, ours or the broker's, was passed.
+	ErrTooLarge Kind = "too_large"
+	// ErrUnsupported: the provider cannot do what was asked.
+	ErrUnsupported Kind = "unsupported"
+	// ErrUnauthorized: the broker refused the credentials or the access.
+	ErrUnauthorized Kind = "unauthorized"
+	// ErrUnavailable: the broker or the plugin cannot be reached.
+	ErrUnavailable Kind = "unavailable"
+	// ErrRejected: the broker understood the request and refused it.
+	ErrRejected Kind = "rejected"
+	// ErrRolledBack: a transaction was undone whole.
+	ErrRolledBack Kind = "rolled_back"
+	// ErrOutcomeUnknown: the work may or may not have been done.
+	ErrOutcomeUnknown Kind = "outcome_unknown"
+)
+
+// Kinds lists every error kind.
+func Kinds() []Kind {
+	return []Kind{
+		ErrInvalidConfig, ErrInvalidDocument, ErrTooLarge, ErrUnsupported, ErrUnauthorized,
+		ErrUnavailable, ErrRejected, ErrRolledBack, ErrOutcomeUnknown,
+	}
+}
+
+func (k Kind) Error() string { return string(k) }
+
+// Error is a classified failure. It has exactly one kind: an error made from
+// another repeats the cause's text and does not wrap it.
+type Error struct {
+	Kind    Kind   `json:"kind"`
+	Message string `json:"message"`
+	// Code is the broker's own name for the failure, when the broker gave one.
+	Code string `json:"code,omitempty"`
+}
+
+// Errorf makes an Error of the given kind.
+func Errorf(kind Kind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Unwrap gives the kind to errors.Is.
+func (e *Error) Unwrap() error { return e.Kind }
+
+// Classify flattens a non-nil err, keeping its whole text. An error that
+// carries no kind is taken to be ErrUnavailable.
+func Classify(err error) *Error {
+	flat := &Error{Kind: ErrUnavailable, Message: err.Error()}
+	if classified, ok := errors.AsType[*Error](err); ok {
+		flat.Kind, flat.Code = classified.Kind, classified.Code
+	} else if kind, ok := errors.AsType[Kind](err); ok {
+		flat.Kind = kind
+	}
+	return flat
+}
+
+// Because makes an Error of a new kind out of cause, keeping the broker's code and text.
+func Because(kind Kind, what string, cause error) *Error {
+	return &Error{Kind: kind, Message: what + ": " + cause.Error(), Code: Classify(cause).Code}
+}

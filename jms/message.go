@@ -1,0 +1,97 @@
+// Package jms holds what every part of the connector shares: messages,
+// destinations, typed values, error kinds, and the contract that a broker's
+// provider fulfils.
+package jms
+
+import "time"
+
+// Class is the JMS interface of a message, which decides its body.
+type Class string
+
+// The message classes.
+const (
+	// PlainMessage has no body.
+	PlainMessage  Class = "Message"
+	TextMessage   Class = "TextMessage"
+	MapMessage    Class = "MapMessage"
+	BytesMessage  Class = "BytesMessage"
+	StreamMessage Class = "StreamMessage"
+	// ObjectMessage holds a serialised Java object, which is never deserialised.
+	ObjectMessage Class = "ObjectMessage"
+)
+
+// Classes lists every message class.
+func Classes() []Class {
+	return []Class{TextMessage, MapMessage, BytesMessage, StreamMessage, ObjectMessage, PlainMessage}
+}
+
+// DeliveryMode says whether a message must survive a restart of the broker.
+type DeliveryMode string
+
+// The delivery modes.
+const (
+	Persistent    DeliveryMode = "persistent"
+	NonPersistent DeliveryMode = "non_persistent"
+)
+
+// The JMS priorities run from 0 to MaxPriority.
+const (
+	DefaultPriority = 4
+	MaxPriority     = 9
+)
+
+// Headers are the JMS header fields. An empty string or destination is an absent header.
+type Headers struct {
+	Class         Class
+	Destination   Destination
+	ReplyTo       Destination
+	CorrelationID string
+	// MessageType is the JMSType header.
+	MessageType  string
+	Priority     int
+	DeliveryMode DeliveryMode
+
+	// The provider sets the fields below on a received message, and ignores them on a send.
+
+	MessageID string
+	// Timestamp and Expiration are in milliseconds since 1970 UTC; 0 means none.
+	Timestamp  int64
+	Expiration int64
+	// DeliveryCount is 1 on the first delivery.
+	DeliveryCount int
+	Redelivered   bool
+}
+
+// Message is a JMS message. Its strings and its text are valid UTF-8.
+type Message struct {
+	Headers
+	Properties []Entry
+	// Body is the content of a text, bytes or object message. Nil is a null body,
+	// which only a TextMessage must keep apart from an empty one.
+	Body []byte
+	// Entries is the content of a map or stream message.
+	Entries []Entry
+	// TimeToLive applies to a send; 0 means that the message never expires.
+	TimeToLive time.Duration
+	// Unreadable is set on a received message whose content the provider could not decode.
+	Unreadable *Unreadable
+}
+
+// Unreadable keeps content that has no faithful form in a Message, such as a
+// corrupt compressed body. The provider that made it sends it on unchanged, so
+// the message can still be dead-lettered whole.
+type Unreadable struct {
+	Reason *Error
+	// Native is in an encoding private to the provider.
+	Native []byte
+}
+
+// Size estimates the memory that m takes, in bytes.
+func (m *Message) Size() int {
+	const headerOverhead = 256
+	size := headerOverhead + len(m.CorrelationID) + len(m.MessageType) + len(m.Body) + SizeOf(m.Entries) + SizeOf(m.Properties)
+	if m.Unreadable != nil {
+		size += len(m.Unreadable.Native)
+	}
+	return size
+}

@@ -1,0 +1,135 @@
+package jms
+
+import "context"
+
+// The provider contract. A provider makes one attempt at one broker and
+// classifies its failure with a Kind; batching, retries and delivery policy
+// belong to the caller. providers/providertest checks all that is promised here.
+//
+// No call waits for the broker's answer longer than the connection's request
+// timeout, Consumer.Receive excepted. After Close, calls fail with ErrUnavailable.
+
+// Capabilities says what a provider can do. Anything else is refused at validation.
+type Capabilities struct {
+	Transactions         bool `json:"transactions"`
+	Selectors            bool `json:"selectors"`
+	DurableSubscriptions bool `json:"durableSubscriptions"`
+	// MaxTransactionSize is the most messages that one commit may cover; 0 is no limit.
+	MaxTransactionSize int `json:"maxTransactionSize,omitempty"`
+}
+
+// Dialer is a provider configured for one broker. It is safe for concurrent use.
+type Dialer interface {
+	// CheckDestination refuses, without connecting, a name that the broker would
+	// read as anything but one destination. A topic may have wildcards when subscribing.
+	CheckDestination(d Destination, subscribing bool) error
+	// Dial opens a connection. A client id, unless empty, is exclusive: a second
+	// live connection with the same one fails with ErrRejected.
+	Dial(ctx context.Context, clientID string) (Connection, error)
+}
+
+// Connection is one link to a broker. It is safe for concurrent use, and its
+// producers and consumers are independent of each other.
+type Connection interface {
+	// Broker describes the other end for people, such as "ActiveMQ 6.3.3".
+	Broker() string
+	NewProducer(ctx context.Context) (Producer, error)
+	// NewConsumer returns once the subscription is in force.
+	NewConsumer(ctx context.Context, source Source) (Consumer, error)
+	// NewTemporary makes a TempQueue or TempTopic. Anyone may send to it, only this
+	// connection may consume from it, and it goes when the connection does.
+	NewTemporary(ctx context.Context, kind DestinationKind) (Destination, error)
+	// Close ends the link. The messages of a consumer that is still open go back
+	// to the broker, and may count as delivered. Closing twice is harmless.
+	Close(ctx context.Context) error
+}
+
+// Producer sends messages. Calls must not overlap. A producer never changes a message.
+type Producer interface {
+	// Send publishes each message on its own, in order, and returns a receipt for
+	// each once the broker has confirmed or refused it. One failure does not stop the rest.
+	Send(ctx context.Context, messages []*Message) []Receipt
+	// Commit publishes the messages, in order, in exactly one broker transaction,
+	// and returns their ids. A failure is ErrOutcomeUnknown, or else nothing was
+	// published; it is a *BatchError when one message is to blame. If ctx ends
+	// before the commit is asked for, the transaction is rolled back (ErrRolledBack),
+	// and the producer stays usable; once it is asked for, its answer is awaited.
+	Commit(ctx context.Context, messages []*Message) ([]string, error)
+	// Groupable reports whether it is safe, and faster than Send, to let m share
+	// a Commit that the user did not ask for.
+	Groupable(m *Message) bool
+	Close(ctx context.Context) error
+}
+
+// Receipt is the fate of one sent message.
+type Receipt struct {
+	MessageID string
+	Err       error
+}
+
+// BatchError names the message that failed a transaction.
+type BatchError struct {
+	Index int
+	Err   error
+}
+
+func (e *BatchError) Error() string { return e.Err.Error() }
+
+// Unwrap gives the message's own failure.
+func (e *BatchError) Unwrap() error { return e.Err }
+
+// Source says what a consumer receives.
+type Source struct {
+	Destination Destination
+	// Selector is a valid JMS selector, or empty for none.
+	Selector string
+	// Subscription names a durable subscription to a topic, within the connection's
+	// client id. It has one consumer at a time; a second fails with ErrRejected.
+	// As JMS has it, opening it with another topic or selector starts it afresh.
+	Subscription string
+	// Transacted says that the consumer will settle by Commit, and otherwise by Ack,
+	// for brokers that must know when the consumer opens.
+	Transacted bool
+	// Window is the first value of Consumer.SetWindow.
+	Window int
+}
+
+// Delivery is a received message that the broker holds for one consumer until it is settled.
+type Delivery struct {
+	// Message belongs to the caller; the provider keeps no reference to it.
+	Message *Message
+	Tag     Tag
+}
+
+// Tag names a delivery within its consumer. Tags rise in the order of arrival.
+type Tag uint64
+
+// Consumer receives messages. One goroutine may receive while a second settles
+// and a third sets the window; Close is called after the others have returned.
+//
+// There is no negative acknowledgement, as not every broker has one: the caller
+// holds a failed message and runs it again, or closes the consumer.
+type Consumer interface {
+	// SetWindow lets the broker have up to n unsettled deliveries out with this
+	// consumer, whether received yet or not. It does not wait for the broker, and
+	// takes effect before any later Ack or Commit. Deliveries already out stay out,
+	// and a broker may overshoot a window above 0 by a few.
+	SetWindow(n int) error
+	// Receive waits for at least one delivery and returns those that are ready, in
+	// order. When ctx ends it returns ctx.Err() and has taken nothing.
+	Receive(ctx context.Context) ([]Delivery, error)
+	// Poll takes one message that the broker would hand out now, or promptly
+	// returns none. It is for a consumer whose window has always been 0.
+	Poll(ctx context.Context) ([]Delivery, error)
+	// Ack settles exactly these deliveries, given in any order. It need not wait
+	// for the broker, so after a crash they may come again; Close confirms them.
+	// A tag that is not out with this consumer fails the call with ErrRejected.
+	Ack(ctx context.Context, tags []Tag) error
+	// Commit settles exactly these deliveries in one broker transaction, and returns
+	// once that would survive a crash. Tags and failures are as for Ack and Producer.Commit.
+	Commit(ctx context.Context, tags []Tag) error
+	// Close hands the unsettled deliveries back, and returns once the broker has
+	// applied every Ack. Those in seen reached an application, so their delivery
+	// count rises. Those that arrived after the last of seen keep their count.
+	Close(ctx context.Context, seen []Tag) error
+}

@@ -1,0 +1,146 @@
+package schemas
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Binding ties a Field to the member of a settings struct that holds its value.
+type Binding struct {
+	Field Field
+	set   func(text string) error
+	// get gives "" for a member left at its zero value.
+	get func() string
+}
+
+func bind[T comparable](member *T, field Field, kind FieldType, parse func(string) (T, error), format func(T) string) Binding {
+	field.Type = kind
+	return Binding{
+		Field: field,
+		set: func(text string) error {
+			value, err := parse(text)
+			if err == nil {
+				*member = value
+			}
+			return err
+		},
+		get: func() string {
+			var zero T
+			if *member == zero {
+				return ""
+			}
+			return format(*member)
+		},
+	}
+}
+
+// BindText declares a field held as the user typed it: Text, unless the field names another type.
+func BindText(member *string, field Field) Binding {
+	if field.Type == "" {
+		field.Type = Text
+	}
+	parse := func(text string) (string, error) {
+		if !utf8.ValidString(text) {
+			return "", errors.New("is not valid UTF-8")
+		}
+		return text, nil
+	}
+	return bind(member, field, field.Type, parse, func(text string) string { return text })
+}
+
+// BindBoolean declares a checkbox, which is off by default.
+func BindBoolean(member *bool, field Field) Binding {
+	field.Default = "false"
+	parse := func(text string) (bool, error) {
+		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+		if err != nil {
+			return false, fmt.Errorf("must be true or false, not %q", text)
+		}
+		return value, nil
+	}
+	return bind(member, field, Boolean, parse, strconv.FormatBool)
+}
+
+// BindInteger declares a whole number within the field's range.
+func BindInteger(member *int, field Field) Binding {
+	return bind(member, field, Integer, field.Range.parseInteger, strconv.Itoa)
+}
+
+// BindOptionalInteger is BindInteger for a field whose default is not 0 though 0 is allowed.
+func BindOptionalInteger(member **int, field Field) Binding {
+	parse := func(text string) (*int, error) {
+		value, err := field.Range.parseInteger(text)
+		return &value, err
+	}
+	return bind(member, field, Integer, parse, func(value *int) string { return strconv.Itoa(*value) })
+}
+
+// BindDuration declares a time within the field's range.
+func BindDuration(member *time.Duration, field Field) Binding {
+	return bind(member, field, Duration, field.Range.parseDuration, time.Duration.String)
+}
+
+// BindOptionalDuration is BindDuration for a field whose default is not 0 though 0 is allowed.
+func BindOptionalDuration(member **time.Duration, field Field) Binding {
+	parse := func(text string) (*time.Duration, error) {
+		value, err := field.Range.parseDuration(text)
+		return &value, err
+	}
+	return bind(member, field, Duration, parse, func(value *time.Duration) string { return value.String() })
+}
+
+// BindChoice declares one of the field's options.
+func BindChoice[T ~string](member *T, field Field) Binding {
+	parse := func(text string) (T, error) {
+		values := make([]T, len(field.Options))
+		for i, option := range field.Options {
+			values[i] = T(option.Value)
+		}
+		return Choose(text, values...)
+	}
+	return bind(member, field, Choice, parse, func(value T) string { return string(value) })
+}
+
+// Choose finds text among values, ignoring letter case and "-" versus "_".
+func Choose[T ~string](text string, values ...T) (T, error) {
+	wanted := strings.ReplaceAll(strings.TrimSpace(text), "-", "_")
+	for _, value := range values {
+		if strings.EqualFold(wanted, string(value)) {
+			return value, nil
+		}
+	}
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = string(value)
+	}
+	return "", fmt.Errorf("must be one of %s, not %q", strings.Join(names, ", "), text)
+}
+
+func (r *Range) parseInteger(text string) (int, error) {
+	value, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || int64(value) < r.Min || int64(value) > r.Max {
+		return 0, fmt.Errorf("must be a whole number from %d to %d, not %q", r.Min, r.Max, text)
+	}
+	return value, nil
+}
+
+func (r *Range) parseDuration(text string) (time.Duration, error) {
+	value, err := ParseDuration(text)
+	if err != nil || value < time.Duration(r.Min)*time.Millisecond || value > time.Duration(r.Max)*time.Millisecond {
+		return 0, fmt.Errorf("must be from %d to %d milliseconds, or a time such as 30s, not %q", r.Min, r.Max, text)
+	}
+	return value, nil
+}
+
+// ParseDuration reads a number of milliseconds, or a number with a unit such as "1.5s".
+func ParseDuration(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if _, err := strconv.ParseInt(text, 10, 64); err == nil {
+		text += "ms"
+	}
+	return time.ParseDuration(text)
+}
