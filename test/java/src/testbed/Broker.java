@@ -1,0 +1,106 @@
+package testbed;
+
+import java.io.File;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Timer;
+import java.util.TimerTask;
+import org.apache.activemq.broker.BrokerPlugin;
+import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.TransportConnector;
+import org.apache.activemq.broker.region.policy.ConstantPendingMessageLimitStrategy;
+import org.apache.activemq.broker.region.policy.PolicyEntry;
+import org.apache.activemq.broker.region.policy.PolicyMap;
+import org.apache.activemq.security.AuthorizationPlugin;
+
+/**
+ * Runs ActiveMQ Classic on loopback, without JMX, with the store, policy and limits of its shipped
+ * activemq.xml. Prints the port once it accepts connections, and stops when standard input ends.
+ */
+public final class Broker {
+    private static final long MIB = 1L << 20;
+    private static final long GIB = 1L << 30;
+    private static final long STOP_DEADLINE_MILLIS = 30_000;
+
+    private Broker() {}
+
+    public static void main(String[] args) {
+        try {
+            run();
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            System.exit(1);
+        }
+        System.exit(0);
+    }
+
+    private static void run() throws Exception {
+        BrokerService broker = stockBroker(new File(System.getProperty("testbed.data")));
+        if (Boolean.getBoolean("testbed.fixtures")) {
+            addTestFixtures(broker);
+        }
+        TransportConnector connector = broker.addConnector("tcp://127.0.0.1:" + Integer.getInteger("testbed.port")
+                + "?maximumConnections=1000&wireFormat.maxFrameSize=" + Long.getLong("testbed.maxFrameSize"));
+        broker.start();
+        System.out.println(connector.getServer().getSocketAddress().getPort());
+
+        System.in.transferTo(OutputStream.nullOutputStream());
+        haltAfter(STOP_DEADLINE_MILLIS);
+        broker.stop();
+    }
+
+    private static BrokerService stockBroker(File dataDirectory) {
+        BrokerService broker = new BrokerService();
+        broker.setDataDirectoryFile(dataDirectory);
+        broker.setUseJmx(false);
+        broker.setUseShutdownHook(false);
+        broker.setDestinationPolicy(policies(slowSubscriberPolicy()));
+        broker.getSystemUsage().getMemoryUsage().setPercentOfJvmHeap(70);
+        broker.getSystemUsage().getStoreUsage().setLimit(100 * GIB);
+        broker.getSystemUsage().getTempUsage().setLimit(50 * GIB);
+        return broker;
+    }
+
+    private static void addTestFixtures(BrokerService broker) {
+        broker.setSchedulerSupport(true);
+        broker.setDestinationPolicy(policies(slowSubscriberPolicy(), limitedQueuePolicy()));
+
+        BrokerPlugin authentication = next ->
+                new OneAccount(next, System.getProperty("testbed.username"), System.getProperty("testbed.password"));
+        broker.setPlugins(new BrokerPlugin[] {authentication, new AuthorizationPlugin(new ClosedQueues())});
+    }
+
+    private static PolicyEntry slowSubscriberPolicy() {
+        ConstantPendingMessageLimitStrategy pending = new ConstantPendingMessageLimitStrategy();
+        pending.setLimit(1000);
+        PolicyEntry policy = new PolicyEntry();
+        policy.setTopic(">");
+        policy.setPendingMessageLimitStrategy(pending);
+        return policy;
+    }
+
+    private static PolicyEntry limitedQueuePolicy() {
+        PolicyEntry policy = new PolicyEntry();
+        policy.setQueue("limited.>");
+        policy.setMemoryLimit(MIB);
+        policy.setProducerFlowControl(true);
+        return policy;
+    }
+
+    private static PolicyMap policies(PolicyEntry... entries) {
+        PolicyMap map = new PolicyMap();
+        map.setPolicyEntries(new ArrayList<>(List.of(entries)));
+        return map;
+    }
+
+    /** A stop can hang on a blocked producer, and a dead parent cannot kill this process. */
+    private static void haltAfter(long millis) {
+        new Timer(true).schedule(new TimerTask() {
+            @Override
+            public void run() {
+                Runtime.getRuntime().halt(1);
+            }
+        }, millis);
+    }
+}

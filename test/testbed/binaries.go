@@ -1,0 +1,62 @@
+package testbed
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const module = "github.com/jms-connector/jms-connector"
+
+// startDir lies inside the module, wherever a test has moved to since.
+var startDir, errStartDir = os.Getwd()
+
+// Binaries gives the paths of host-sim and of the plugin, built once for the test
+// binary into one directory. They have the race detector if the test has. It needs no Java.
+func Binaries(t testing.TB) (hostSim, plugin string) {
+	t.Helper()
+	dir, err := buildBinaries()
+	if err != nil {
+		t.Fatal(err)
+	}
+	suffix := ""
+	if runtime.GOOS == "windows" {
+		suffix = ".exe"
+	}
+	return filepath.Join(dir, "host-sim"+suffix), filepath.Join(dir, "jms-connector"+suffix)
+}
+
+var buildBinaries = sync.OnceValues(func() (string, error) {
+	dir, err := sharedTempDir("bin")
+	if err := errors.Join(err, errStartDir); err != nil {
+		return "", err
+	}
+	commands := []string{module + "/host-sim", module + "/plugin/jms-connector"}
+	build := []string{"build", "-buildvcs=false", fmt.Sprint("-race=", raceEnabled), "-o", dir}
+	if _, err := runTool(startDir, "go", append(build, commands...)...); err != nil {
+		return "", err
+	}
+	return dir, dependOnSources(commands)
+})
+
+// dependOnSources reads the directories that the commands are built from. go test
+// notes what a test reads, and would otherwise reuse a result from before an edit
+// to a package that the test does not import.
+func dependOnSources(commands []string) error {
+	list := []string{"list", "-buildvcs=false", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}"}
+	dirs, err := runTool(startDir, "go", append(list, commands...)...)
+	if err != nil {
+		return err
+	}
+	for dir := range strings.Lines(dirs) {
+		if _, err := os.ReadDir(strings.TrimSpace(dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package testbed
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"github.com/jms-connector/jms-connector/test/java"
+)
+
+// ErrNoJava says that a JDK, Maven or Maven's packages cannot be had here.
+var ErrNoJava = errors.New("the Java test bed is not available")
+
+const (
+	javaRelease      = "17"
+	copyDependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
+)
+
+// classpath gives the compiled test classes and their jars, making whichever the user's cache lacks.
+var classpath = sync.OnceValues(func() (string, error) {
+	if _, err := exec.LookPath("java"); err != nil {
+		return "", fmt.Errorf("%w: %w", ErrNoJava, err)
+	}
+	jars, err := cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(java.POM)), resolveJars)
+	if err != nil {
+		return "", err
+	}
+	allJars := filepath.Join(jars, "*")
+
+	sources, digest, err := listSources()
+	if err != nil {
+		return "", err
+	}
+	classes, err := cached(fmt.Sprintf("classes-%.8x", digest), func(scratch, output string) error {
+		return compile(sources, allJars, scratch, output)
+	})
+	if err != nil {
+		return "", err
+	}
+	return classes + string(os.PathListSeparator) + allJars, nil
+})
+
+// cached gives the cache's directory of this name, first having build fill it if
+// it is missing. It appears whole or not at all, and one process builds at a time.
+func cached(name string, build func(scratch, output string) error) (dir string, err error) {
+	userCache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir = filepath.Join(userCache, "jms-connector", "testbed", name)
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return "", err
+	}
+	lock := flock.New(dir + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	if _, err := os.Stat(dir); err == nil {
+		return dir, nil
+	}
+
+	scratch, err := os.MkdirTemp(filepath.Dir(dir), "building-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	output := filepath.Join(scratch, "output")
+	if err := build(scratch, output); err != nil {
+		return "", err
+	}
+	return dir, os.Rename(output, dir)
+}
+
+func resolveJars(scratch, output string) error {
+	if err := os.WriteFile(filepath.Join(scratch, "pom.xml"), java.POM, 0o644); err != nil {
+		return err
+	}
+	if _, err := runTool(scratch, "mvn", "-B", "-q", copyDependencies, "-DoutputDirectory="+output); err != nil {
+		return fmt.Errorf("%w: fetching ActiveMQ's jars: %w", ErrNoJava, err)
+	}
+	return nil
+}
+
+// listSources gives the paths of the Java sources, and a digest of all that their classes depend on.
+func listSources() (paths []string, digest []byte, err error) {
+	inputs := fmt.Appendf(nil, "%s %q", javaRelease, java.POM)
+	err = fs.WalkDir(java.Sources, ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".java" {
+			return err
+		}
+		content, err := java.Sources.ReadFile(path)
+		paths = append(paths, path)
+		inputs = fmt.Appendf(inputs, " %q %q", path, content)
+		return err
+	})
+	sum := sha256.Sum256(inputs)
+	return paths, sum[:], err
+}
+
+// compile tells a missing or old JDK, which is ErrNoJava, from a fault in the sources, which is not.
+func compile(sources []string, jars, scratch, output string) error {
+	if _, err := runTool(scratch, "javac", "--release", javaRelease, "-version"); err != nil {
+		return fmt.Errorf("%w: it needs JDK %s or later: %w", ErrNoJava, javaRelease, err)
+	}
+	if err := os.CopyFS(scratch, java.Sources); err != nil {
+		return err
+	}
+	flags := []string{"--release", javaRelease, "-encoding", "UTF-8", "-proc:none", "-cp", jars, "-d", output}
+	_, err := runTool(scratch, "javac", append(flags, sources...)...)
+	return err
+}

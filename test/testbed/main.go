@@ -1,0 +1,81 @@
+// Package testbed runs what the connector is tested and measured against: a real
+// ActiveMQ Classic, a Java JMS peer, a faulty network, and the built executables.
+// Every server listens on loopback only, and every JVM exits when its parent does.
+//
+// Where Java, Maven or Maven's packages cannot be had, a test that needs them is
+// skipped. With JMS_REQUIRE_JAVA=1 in the environment it fails instead.
+package testbed
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// shared tracks what the tests of one binary use together.
+var shared struct {
+	sync.Mutex
+	underMain bool
+	cleanups  []func() error
+}
+
+// Main runs the tests, removes what they shared, and returns the exit status:
+//
+//	func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+func Main(m *testing.M) int {
+	shared.Lock()
+	shared.underMain = true
+	shared.Unlock()
+
+	status := m.Run()
+
+	shared.Lock()
+	defer shared.Unlock()
+	for _, cleanup := range slices.Backward(shared.cleanups) {
+		if err := cleanup(); err != nil {
+			fmt.Fprintln(os.Stderr, "testbed:", err)
+			status = max(status, 1)
+		}
+	}
+	return status
+}
+
+// afterAllTests has Main call cleanup, last in, first out.
+func afterAllTests(cleanup func() error) {
+	shared.Lock()
+	defer shared.Unlock()
+	shared.cleanups = append(shared.cleanups, cleanup)
+}
+
+// sharedTempDir makes a directory that Main removes.
+func sharedTempDir(purpose string) (string, error) {
+	shared.Lock()
+	underMain := shared.underMain
+	shared.Unlock()
+	if !underMain {
+		return "", errors.New("call testbed.Main from this package's TestMain, or nothing will clean up after the tests")
+	}
+	dir, err := os.MkdirTemp("", "testbed-"+purpose+"-")
+	if err != nil {
+		return "", err
+	}
+	afterAllTests(func() error { return os.RemoveAll(dir) })
+	return dir, nil
+}
+
+// skipOrFail ends the test if err is not nil.
+func skipOrFail(t testing.TB, err error) {
+	t.Helper()
+	switch {
+	case err == nil:
+	case !errors.Is(err, ErrNoJava):
+		t.Fatal(err)
+	case os.Getenv("JMS_REQUIRE_JAVA") == "1":
+		t.Fatalf("JMS_REQUIRE_JAVA is set, but %v", err)
+	default:
+		t.Skip(err)
+	}
+}
