@@ -1,0 +1,251 @@
+package openwire
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+const (
+	// The broker pages a queue in 200 messages at a time, and may then sit idle
+	// until an ack or a prefetch wakes it. So it gets one every nudgeEvery
+	// messages, and once more when none has come for nudgeAfter.
+	nudgeEvery = 100
+	nudgeAfter = 20 * time.Millisecond
+	// secondPullMillis covers the broker's paging: with a selector, about one immediate pull in fifty misses a message.
+	secondPullMillis = 50
+	// maxReceiveBytes bounds what one Receive decodes, and so inflates.
+	maxReceiveBytes = 8 << 20
+)
+
+// javaPrefetches are the Java client's defaults, which a broker's policy replaces with its own value.
+var javaPrefetches = []int{100, 500, 1000, math.MaxInt16}
+
+type arrival struct {
+	tag          jms.Tag
+	message      *wire.Message
+	redeliveries int32
+}
+
+type consumer struct {
+	link        *link
+	id          wire.ConsumerID
+	destination wire.Destination
+	arrived     chan struct{}
+	// sinceNudge belongs to the receiving goroutine.
+	sinceNudge int
+
+	// controlling keeps a nudge from overtaking a newer prefetch on the wire.
+	controlling sync.Mutex
+	prefetch    int32
+
+	mu      sync.Mutex
+	closed  bool
+	lastTag jms.Tag
+	ready   []arrival
+	// emptyPulls counts the pulls that the broker has answered with no message.
+	emptyPulls int
+	unsettled  map[jms.Tag]wire.MessageID
+}
+
+func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer, error) {
+	c := &consumer{
+		link:        l,
+		id:          wire.ConsumerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)},
+		destination: toWireDestination(source.Destination),
+		arrived:     make(chan struct{}, 1),
+		prefetch:    prefetchFor(source.Window),
+		unsettled:   map[jms.Tag]wire.MessageID{},
+	}
+	l.mu.Lock()
+	l.consumers[c.id.Value] = c
+	l.mu.Unlock()
+	err := l.request(ctx, &wire.ConsumerInfo{
+		ID: c.id, Destination: c.destination, Prefetch: c.prefetch, Selector: source.Selector, Subscription: source.Subscription,
+	})
+	if err != nil {
+		c.detach()
+		if ctx.Err() != nil {
+			// The broker may yet open it, and would then hand it messages that nobody reads.
+			_ = l.post(&wire.RemoveInfo{ID: &c.id, LastDelivered: wire.NoneDelivered})
+		}
+		return nil, err
+	}
+	return c, nil
+}
+
+func prefetchFor(window int) int32 {
+	if slices.Contains(javaPrefetches, window) {
+		window++
+	}
+	return int32(min(max(window, 0), math.MaxInt32))
+}
+
+// arrive runs on the link's reader, and must not block.
+func (c *consumer) arrive(dispatch *wire.MessageDispatch) {
+	c.mu.Lock()
+	if message, ok := dispatch.Message.(*wire.Message); ok {
+		c.lastTag++
+		c.ready = append(c.ready, arrival{tag: c.lastTag, message: message, redeliveries: dispatch.Redeliveries})
+		c.unsettled[c.lastTag] = message.ID
+	} else {
+		c.emptyPulls++
+	}
+	c.mu.Unlock()
+	signal(c.arrived)
+}
+
+func (c *consumer) usable() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return errClosed
+	}
+	return c.link.err()
+}
+
+func (c *consumer) SetWindow(n int) error {
+	if err := c.usable(); err != nil {
+		return err
+	}
+	c.controlling.Lock()
+	defer c.controlling.Unlock()
+	c.prefetch = prefetchFor(n)
+	return c.sendPrefetch()
+}
+
+func (c *consumer) nudge() error {
+	c.sinceNudge = 0
+	c.controlling.Lock()
+	defer c.controlling.Unlock()
+	return c.sendPrefetch()
+}
+
+func (c *consumer) sendPrefetch() error {
+	return c.link.post(&wire.ConsumerControl{ID: c.id, Destination: c.destination, Prefetch: c.prefetch})
+}
+
+func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	for {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if err := c.usable(); err != nil {
+			return nil, err
+		}
+		if c.sinceNudge >= nudgeEvery {
+			if err := c.nudge(); err != nil {
+				return nil, err
+			}
+		}
+		if deliveries := c.take(); len(deliveries) > 0 {
+			c.sinceNudge += len(deliveries)
+			return deliveries, nil
+		}
+		var idle <-chan time.Time
+		if c.sinceNudge > 0 {
+			idle = time.After(nudgeAfter)
+		}
+		select {
+		case <-idle:
+			c.sinceNudge = nudgeEvery
+		case <-c.arrived:
+		case <-c.link.done:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// take decodes the messages that have arrived, up to maxReceiveBytes.
+func (c *consumer) take() []jms.Delivery {
+	c.mu.Lock()
+	ready := c.ready
+	c.mu.Unlock()
+	deliveries := make([]jms.Delivery, 0, len(ready))
+	for size := 0; len(deliveries) < len(ready) && size < maxReceiveBytes; {
+		next := &ready[len(deliveries)]
+		message := fromWire(next.message, next.redeliveries)
+		deliveries = append(deliveries, jms.Delivery{Message: message, Tag: next.tag})
+		size += message.Size()
+	}
+	c.mu.Lock()
+	clear(c.ready[:len(deliveries)])
+	c.ready = c.ready[len(deliveries):]
+	c.mu.Unlock()
+	return deliveries
+}
+
+func (c *consumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	deliveries, err := c.pull(ctx, wire.PullNow)
+	if err != nil || len(deliveries) > 0 {
+		return deliveries, err
+	}
+	return c.pull(ctx, secondPullMillis)
+}
+
+func (c *consumer) pull(ctx context.Context, timeoutMillis int64) ([]jms.Delivery, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := c.usable(); err != nil {
+		return nil, err
+	}
+	if deliveries := c.take(); len(deliveries) > 0 {
+		return deliveries, nil
+	}
+	emptyBefore := c.emptyPullCount()
+	if err := c.link.post(&wire.MessagePull{Consumer: c.id, Destination: c.destination, Timeout: timeoutMillis}); err != nil {
+		return nil, err
+	}
+	timeout := time.After(c.link.options.requestTimeout + secondPullMillis*time.Millisecond)
+	for {
+		select {
+		case <-c.arrived:
+			if deliveries := c.take(); len(deliveries) > 0 || c.emptyPullCount() > emptyBefore {
+				return deliveries, nil
+			}
+		case <-timeout:
+			c.link.stall()
+		case <-c.link.done:
+			return nil, c.link.err()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *consumer) emptyPullCount() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.emptyPulls
+}
+
+func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
+	c.mu.Lock()
+	wasClosed := c.closed
+	c.closed = true
+	// The broker raises the counts up to the message that is named, and none if that one is settled.
+	last, lastDelivered := jms.Tag(0), int64(wire.NoneDelivered)
+	for _, tag := range seen {
+		if id, unsettled := c.unsettled[tag]; unsettled && tag > last {
+			last, lastDelivered = tag, id.BrokerSequence
+		}
+	}
+	c.mu.Unlock()
+	if wasClosed {
+		return nil
+	}
+	defer c.detach()
+	return c.link.request(ctx, &wire.RemoveInfo{ID: &c.id, LastDelivered: lastDelivered})
+}
+
+func (c *consumer) detach() {
+	c.link.mu.Lock()
+	delete(c.link.consumers, c.id.Value)
+	c.link.mu.Unlock()
+}

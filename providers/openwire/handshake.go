@@ -1,0 +1,156 @@
+package openwire
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"math"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+const (
+	minInactivity   = time.Second
+	maxGreetingSize = 8 << 10
+	// maxFrameSize bounds frames in both directions, whatever the broker allows.
+	maxFrameSize   = 1 << 30
+	readBufferSize = 64 << 10
+)
+
+type linkOptions struct {
+	host                         host
+	username, password, clientID string
+	connectTimeout               time.Duration
+	requestTimeout               time.Duration
+	inactivityTimeout            time.Duration
+	// survivesErrors keeps the link open after the broker reports a failed command; see link.fault.
+	survivesErrors bool
+}
+
+// dialLink connects, agrees on the wire format, logs in and opens the link's one session.
+func dialLink(ctx context.Context, options linkOptions) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, options.connectTimeout)
+	defer cancel()
+	l, err := connect(ctx, options)
+	if err == nil {
+		if err = l.logIn(ctx); err != nil {
+			l.abandon(err)
+		}
+	}
+	if err != nil {
+		if ctx.Err() != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+			err = jms.Errorf(jms.ErrUnavailable, "no OpenWire broker answered within %v", options.connectTimeout)
+		}
+		return nil, jms.Because(jms.Classify(err).Kind, "cannot connect to "+options.host.address, err)
+	}
+	return l, nil
+}
+
+func connect(ctx context.Context, options linkOptions) (*link, error) {
+	raw, err := new(net.Dialer).DialContext(ctx, "tcp", options.host.address)
+	if err != nil {
+		return nil, err
+	}
+	l := &link{
+		options: options, raw: raw, socket: raw,
+		id:        wire.ConnectionID{Value: "ID:jms-connector-" + strings.ToLower(rand.Text())},
+		done:      make(chan struct{}),
+		pinged:    make(chan struct{}, 1),
+		waiting:   map[int32]chan *wire.Exception{},
+		consumers: map[int64]*consumer{},
+	}
+	if options.host.tls {
+		name, _, _ := net.SplitHostPort(options.host.address)
+		l.socket = tls.Client(raw, &tls.Config{ServerName: name, MinVersion: tls.VersionTLS12})
+	}
+	source := &watchedReader{socket: l.socket}
+	reader := wire.NewReader(bufio.NewReaderSize(source, readBufferSize))
+	defer context.AfterFunc(ctx, func() { l.fail(ctx.Err()) })()
+	if err := l.greet(reader); err != nil {
+		l.fail(err)
+		return nil, err
+	}
+	source.timeout = l.inactivity
+	l.workers.Go(func() { l.read(reader) })
+	l.workers.Go(l.keepAlive)
+	return l, nil
+}
+
+// greet turns off the tight encoding, the object cache and stack traces: each is
+// on only if both sides want it. Of two limits, the lower holds.
+func (l *link) greet(reader *wire.Reader) error {
+	offer, err := wire.AppendMap(nil, []jms.Entry{
+		{Key: "TightEncodingEnabled", Value: jms.Boolean(false)},
+		{Key: "CacheEnabled", Value: jms.Boolean(false)},
+		{Key: "StackTraceEnabled", Value: jms.Boolean(false)},
+		{Key: "SizePrefixDisabled", Value: jms.Boolean(false)},
+		{Key: "TcpNoDelayEnabled", Value: jms.Boolean(true)},
+		{Key: "MaxFrameSize", Value: jms.Long(math.MaxInt64)},
+		{Key: "MaxInactivityDuration", Value: jms.Long(l.options.inactivityTimeout.Milliseconds())},
+		{Key: "MaxInactivityDurationInitalDelay", Value: jms.Long(min(l.options.inactivityTimeout, 10*time.Second).Milliseconds() / 3)},
+		{Key: "ProviderName", Value: jms.String("jms-connector")},
+	})
+	if err != nil {
+		return err
+	}
+	if err := l.post(&wire.WireFormatInfo{Version: wire.Version, Options: offer}); err != nil {
+		return err
+	}
+	first, err := reader.Read(maxGreetingSize)
+	greeting, isGreeting := first.(*wire.WireFormatInfo)
+	if !isGreeting {
+		if err == nil {
+			err = errors.New("it did not start with a greeting")
+		}
+		return jms.Because(jms.ErrUnavailable, "this is not an OpenWire port, or it needs activemq+ssl://", err)
+	}
+	if greeting.Version < wire.Version {
+		return jms.Errorf(jms.ErrUnsupported, "the broker speaks OpenWire %d, and %d is needed (ActiveMQ 5.14 or later)", greeting.Version, wire.Version)
+	}
+	theirs, err := wire.ReadProperties(greeting.Options)
+	option := func(key string) jms.Value {
+		value, _ := jms.Lookup(theirs, key)
+		return value
+	}
+	l.broker = strings.TrimSpace(option("ProviderName").Text() + " " + option("ProviderVersion").Text())
+	l.maxFrameSize = maxFrameSize
+	if limit := option("MaxFrameSize").Int64(); limit > 0 {
+		l.maxFrameSize = int(min(limit, maxFrameSize))
+	}
+	// A broker that offers 0 sends no heartbeats, so its silence means nothing.
+	l.inactivity = time.Duration(min(option("MaxInactivityDuration").Int64(), l.options.inactivityTimeout.Milliseconds())) * time.Millisecond
+	return err
+}
+
+func (l *link) logIn(ctx context.Context) error {
+	clientID := l.options.clientID
+	if clientID == "" {
+		clientID = l.id.Value
+	}
+	err := l.request(ctx, &wire.ConnectionInfo{ID: l.id, ClientID: clientID, Username: l.options.username, Password: l.options.password})
+	if err != nil {
+		return err
+	}
+	return l.post(&wire.SessionInfo{ID: wire.SessionID{Connection: l.id.Value, Value: sessionNumber}})
+}
+
+// watchedReader fails a read after the socket has been silent for timeout, if that is above 0.
+type watchedReader struct {
+	socket  net.Conn
+	timeout time.Duration
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	if r.timeout > 0 {
+		if err := r.socket.SetReadDeadline(time.Now().Add(r.timeout)); err != nil {
+			return 0, err
+		}
+	}
+	return r.socket.Read(p)
+}

@@ -1,0 +1,293 @@
+package openwire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+const (
+	// sessionNumber is every link's one session. The broker ties nothing that we use to sessions.
+	sessionNumber = 1
+	// writeChunk is how much the broker must take within the request timeout.
+	writeChunk = 1 << 20
+)
+
+var errClosed = jms.Errorf(jms.ErrUnavailable, "the connection is closed")
+
+// link is one logged-in socket. Its reader never blocks on anything but the
+// socket, so answers and heartbeats get through however slow a consumer is.
+type link struct {
+	options     linkOptions
+	raw, socket net.Conn
+	id          wire.ConnectionID
+	// The greeting sets these three.
+	broker       string
+	maxFrameSize int
+	inactivity   time.Duration
+
+	workers sync.WaitGroup
+	// sequence numbers requests, producers, consumers, transactions and temporary destinations.
+	sequence atomic.Int64
+	writing  sync.Mutex
+	wrote    atomic.Bool
+	pinged   chan struct{}
+	// stalled says that the link failed because the broker stopped taking or answering commands.
+	stalled atomic.Bool
+	// fault is the broker's first report of a failed command that had asked for no answer.
+	fault atomic.Pointer[jms.Error]
+
+	failOnce sync.Once
+	// failure is set before done is closed.
+	failure *jms.Error
+	done    chan struct{}
+
+	mu        sync.Mutex
+	waiting   map[int32]chan *wire.Exception
+	consumers map[int64]*consumer
+}
+
+// err is nil while the link is up, and then of kind ErrUnavailable.
+func (l *link) err() error {
+	select {
+	case <-l.done:
+		return l.failure
+	default:
+		return nil
+	}
+}
+
+func (l *link) fail(cause error) {
+	l.failOnce.Do(func() {
+		l.failure = jms.Classify(cause)
+		l.failure.Kind = jms.ErrUnavailable
+		close(l.done)
+		_ = l.raw.Close() // The link has failed already.
+	})
+}
+
+// abandon resets the socket and waits for the link's goroutines. After a reset, a broker
+// that is not reading notices at its next heartbeat, and undoes the link's open transaction.
+func (l *link) abandon(cause error) {
+	if tcp, ok := l.raw.(*net.TCPConn); ok {
+		_ = tcp.SetLinger(0) // Fails only on a socket that is closed already.
+	}
+	l.fail(cause)
+	l.workers.Wait()
+}
+
+// close logs out, so that the client id is free when it returns.
+func (l *link) close(ctx context.Context) error {
+	var err error
+	if l.err() == nil {
+		if err = l.request(ctx, &wire.RemoveInfo{ID: &l.id, LastDelivered: wire.AllDelivered}); err == nil {
+			_ = l.post(&wire.ShutdownInfo{}) // A courtesy that keeps a warning out of the broker's log.
+		}
+	}
+	l.fail(errClosed)
+	l.workers.Wait()
+	return err
+}
+
+func (l *link) stall() {
+	l.stalled.Store(true)
+	l.abandon(jms.Errorf(jms.ErrUnavailable, "the broker at %s did not answer within %v; it may be out of memory or disk",
+		l.options.host.address, l.options.requestTimeout))
+}
+
+func (l *link) broke(err error) {
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = errors.New("it was silent past the inactivity timeout")
+	case errors.Is(err, io.EOF):
+		err = errors.New("the broker closed it")
+	}
+	l.fail(jms.Because(jms.ErrUnavailable, "the link to "+l.options.host.address+" broke", err))
+}
+
+// write sends whole frames.
+func (l *link) write(frames []byte) error {
+	l.writing.Lock()
+	err := l.writeLocked(frames)
+	l.writing.Unlock()
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		l.stall()
+	default:
+		l.broke(err)
+	}
+	return l.err()
+}
+
+func (l *link) writeLocked(frames []byte) error {
+	l.wrote.Store(true)
+	for chunk := range slices.Chunk(frames, writeChunk) {
+		if err := l.socket.SetWriteDeadline(time.Now().Add(l.options.requestTimeout)); err != nil {
+			return err
+		}
+		if _, err := l.socket.Write(chunk); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// post sends a command without waiting for an answer.
+func (l *link) post(command wire.Object) error {
+	frame, err := wire.AppendFrame(nil, command)
+	if err != nil {
+		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
+	}
+	return l.write(frame)
+}
+
+// request sends a command and waits for its answer.
+func (l *link) request(ctx context.Context, command wire.Command) error {
+	return l.requestAfter(ctx, nil, command)
+}
+
+// requestAfter is request, with earlier frames in the same write.
+func (l *link) requestAfter(ctx context.Context, frames []byte, command wire.Command) error {
+	id := l.nextRequestID()
+	command.RequestResponse(id)
+	frames, err := wire.AppendFrame(frames, command)
+	if err != nil {
+		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
+	}
+	return l.exchange(ctx, frames, id)
+}
+
+func (l *link) nextRequestID() int32 { return int32(l.sequence.Add(1)) }
+
+// exchange writes frames, of which one asks for an answer under id, and waits for that.
+// A broker that does not answer in time loses the link: what it still did with later
+// commands could no longer be put in order with this one.
+func (l *link) exchange(ctx context.Context, frames []byte, id int32) error {
+	answer := make(chan *wire.Exception, 1)
+	l.mu.Lock()
+	l.waiting[id] = answer
+	l.mu.Unlock()
+	defer func() {
+		l.mu.Lock()
+		delete(l.waiting, id)
+		l.mu.Unlock()
+	}()
+	if err := l.write(frames); err != nil {
+		return err
+	}
+	timeout := time.NewTimer(l.options.requestTimeout)
+	defer timeout.Stop()
+	select {
+	case exception := <-answer:
+		return answerError(exception)
+	case <-ctx.Done():
+		return jms.Because(jms.ErrUnavailable, "gave up waiting for the broker", ctx.Err())
+	case <-timeout.C:
+		l.stall()
+	case <-l.done:
+	}
+	select {
+	case exception := <-answer: // It came just before the link failed.
+		return answerError(exception)
+	default:
+		return l.err()
+	}
+}
+
+func answerError(exception *wire.Exception) error {
+	if exception == nil {
+		return nil
+	}
+	return brokerError(*exception)
+}
+
+func (l *link) read(reader *wire.Reader) {
+	for {
+		command, err := reader.Read(maxFrameSize)
+		if err != nil {
+			l.broke(err)
+			return
+		}
+		l.route(command)
+	}
+}
+
+func (l *link) route(command wire.Object) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch command := command.(type) {
+	case *wire.MessageDispatch:
+		if c := l.consumers[command.Consumer.Value]; c != nil {
+			c.arrive(command)
+		}
+	case *wire.Response:
+		if answer := l.waiting[command.CorrelationID]; answer != nil {
+			delete(l.waiting, command.CorrelationID)
+			answer <- command.Exception
+		}
+	case *wire.KeepAliveInfo:
+		if command.ResponseRequired {
+			signal(l.pinged)
+		}
+	case *wire.ConsumerControl:
+		if command.Close && l.consumers[command.ID.Value] != nil {
+			l.broke(errors.New("the broker closed the consumer, as it does with one that it finds too slow"))
+		}
+	case *wire.ConnectionError:
+		fault := brokerError(command.Exception)
+		if l.fault.CompareAndSwap(nil, fault); !l.options.survivesErrors {
+			l.broke(fault)
+		}
+	case *wire.ShutdownInfo:
+		l.broke(errors.New("the broker is shutting down"))
+	}
+}
+
+func (l *link) keepAlive() {
+	var ticks <-chan time.Time
+	if l.inactivity > 0 {
+		ticker := time.NewTicker(l.inactivity / 3)
+		defer ticker.Stop()
+		ticks = ticker.C
+	}
+	heartbeat, _ := wire.AppendFrame(nil, &wire.KeepAliveInfo{}) // It has no field that could fail.
+	for {
+		select {
+		case <-l.done:
+			return
+		case <-l.pinged:
+		case <-ticks:
+			if l.wrote.Swap(false) {
+				continue
+			}
+		}
+		// A write that is under way shows life as well as a heartbeat would.
+		if l.writing.TryLock() {
+			err := l.writeLocked(heartbeat)
+			l.wrote.Store(false)
+			l.writing.Unlock()
+			if err != nil {
+				l.broke(err)
+			}
+		}
+	}
+}
+
+// signal leaves one token in a channel of capacity 1.
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

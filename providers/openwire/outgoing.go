@@ -1,0 +1,174 @@
+package openwire
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+// dispatchOverhead is left free below the broker's frame limit. The frame that
+// delivers a message is longer than the one that sent it, and must fit too.
+const dispatchOverhead = 1024
+
+// maxIdleBuffer is the most scratch memory that a sender keeps between calls.
+const maxIdleBuffer = 4 << 20
+
+// sender is a producer on one link, and encodes its messages.
+type sender struct {
+	link *link
+	id   wire.ProducerID
+	// sequence only rises: the broker confirms, and drops, a message whose id it has stored.
+	sequence                    int64
+	frames, content, properties []byte
+}
+
+func newSender(ctx context.Context, l *link) (*sender, error) {
+	s := &sender{link: l, id: wire.ProducerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)}}
+	return s, l.request(ctx, &wire.ProducerInfo{ID: s.id})
+}
+
+// reset empties the frame buffer.
+func (s *sender) reset() {
+	for _, buffer := range []*[]byte{&s.frames, &s.content, &s.properties} {
+		if *buffer = (*buffer)[:0]; cap(*buffer) > maxIdleBuffer {
+			*buffer = nil
+		}
+	}
+}
+
+// appendMessage adds m's frame to s.frames and returns the message's id. On failure it adds nothing.
+func (s *sender) appendMessage(m *jms.Message, header wire.Header, transaction wire.Object) (string, error) {
+	s.sequence++
+	out := wire.Message{
+		Header:        header,
+		ID:            wire.MessageID{Producer: s.id, Sequence: s.sequence},
+		Transaction:   transaction,
+		Destination:   toWireDestination(m.Destination),
+		ReplyTo:       toWireDestination(m.ReplyTo),
+		CorrelationID: m.CorrelationID,
+		Type:          m.MessageType,
+		Priority:      uint8(m.Priority),
+		Persistent:    m.DeliveryMode != jms.NonPersistent,
+		Timestamp:     time.Now().UnixMilli(),
+	}
+	if m.TimeToLive > 0 {
+		out.Expiration = out.Timestamp + max(1, m.TimeToLive.Milliseconds())
+	}
+	err := s.putContent(&out, m)
+	if err == nil {
+		err = s.putProperties(&out, m.Properties)
+	}
+	if err != nil {
+		return "", jms.Errorf(jms.ErrInvalidDocument, "%v", err)
+	}
+	start := len(s.frames)
+	if s.frames, err = wire.AppendFrame(s.frames, &out); err != nil {
+		return "", jms.Errorf(jms.ErrTooLarge, "%v", err)
+	}
+	// The broker answers an oversized frame by breaking the link, with no reason given.
+	if size := len(s.frames) - start + dispatchOverhead; size > s.link.maxFrameSize {
+		s.frames = s.frames[:start]
+		return "", jms.Errorf(jms.ErrTooLarge, "the message takes %d bytes on the wire, and the broker's frame limit is %d", size, s.link.maxFrameSize)
+	}
+	return out.ID.String(), nil
+}
+
+func (s *sender) putContent(out *wire.Message, m *jms.Message) (err error) {
+	if m.Unreadable != nil {
+		return restoreContent(out, m.Unreadable.Native)
+	}
+	switch m.Class {
+	case jms.PlainMessage:
+		out.Kind = wire.PlainMessage
+	case jms.BytesMessage:
+		out.Kind, out.Content = wire.BytesMessage, m.Body
+	case jms.ObjectMessage:
+		out.Kind, out.Content = wire.ObjectMessage, m.Body
+	case jms.TextMessage:
+		if out.Kind = wire.TextMessage; m.Body != nil {
+			s.content = wire.AppendText(s.content[:0], m.Body)
+			out.Content = s.content
+		}
+	case jms.MapMessage:
+		s.content, err = wire.AppendMap(s.content[:0], m.Entries)
+		out.Kind, out.Content = wire.MapMessage, s.content
+	case jms.StreamMessage:
+		s.content, err = wire.AppendStream(s.content[:0], m.Entries)
+		out.Kind, out.Content = wire.StreamMessage, s.content
+	default:
+		return fmt.Errorf("%q is not a message class", m.Class)
+	}
+	return err
+}
+
+// restoreContent copies the content out of the frame that unreadable made.
+func restoreContent(out *wire.Message, native []byte) error {
+	frame, err := wire.NewReader(bytes.NewReader(native)).Read(len(native))
+	kept, ok := frame.(*wire.Message)
+	if !ok {
+		return fmt.Errorf("its unreadable content did not come from ActiveMQ: %w", err)
+	}
+	out.Kind, out.Content, out.Compressed, out.Blob = kept.Kind, kept.Content, kept.Compressed, kept.Blob
+	return nil
+}
+
+// putProperties moves the group properties to the headers, where the broker looks for them.
+func (s *sender) putProperties(out *wire.Message, properties []jms.Entry) (err error) {
+	if len(properties) == 0 {
+		return nil
+	}
+	plain := make([]jms.Entry, 0, len(properties))
+	for _, p := range properties {
+		switch p.Key {
+		case groupIDProperty:
+			if out.GroupID = p.Value.Text(); p.Value.Type() != jms.TypeString {
+				return fmt.Errorf("property %s must be a string", p.Key)
+			}
+			continue
+		case groupSequenceProperty:
+			if out.GroupSequence = int32(p.Value.Int64()); p.Value.Type() != jms.TypeInt {
+				return fmt.Errorf("property %s must be an int", p.Key)
+			}
+			continue
+		case "AMQ_SCHEDULED_DELAY", "AMQ_SCHEDULED_PERIOD", "AMQ_SCHEDULED_REPEAT":
+			// The broker reads these only after a commit has stored the rest, and then fails that commit.
+			if !isSchedulerNumber(p) {
+				return fmt.Errorf("property %s must be a whole number", p.Key)
+			}
+		}
+		plain = append(plain, p)
+	}
+	s.properties, err = wire.AppendMap(s.properties[:0], plain)
+	out.Properties = s.properties
+	return err
+}
+
+func isSchedulerNumber(p jms.Entry) bool {
+
+	switch p.Value.Type() {
+	case jms.TypeByte, jms.TypeShort, jms.TypeInt:
+		return true
+	case jms.TypeLong:
+		return !strings.HasSuffix(p.Key, "REPEAT")
+	case jms.TypeString:
+		number, err := strconv.ParseInt(p.Value.Text(), 10, 64)
+		return err == nil && (!strings.HasSuffix(p.Key, "REPEAT") || number <= math.MaxInt32)
+	default:
+		return false
+	}
+}
+
+func toWireDestination(d jms.Destination) wire.Destination {
+	if d.IsZero() {
+		return wire.Destination{}
+	}
+	// Both lists of kinds are in the same order.
+	return wire.Destination{Kind: wire.Queue + wire.DestinationKind(d.Kind), Name: d.Name}
+}

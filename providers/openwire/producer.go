@@ -1,0 +1,96 @@
+package openwire
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+type producer struct {
+	connection *connection
+	single     *sender
+	// batches is opened by the first Commit.
+	batches *batchLink
+	closed  bool
+}
+
+func (p *producer) usable() error {
+	if p.closed {
+		return errClosed
+	}
+	return p.connection.link.err()
+}
+
+// Send waits for each confirmation in turn. Pipelined, a message that the broker
+// holds back for lack of memory could be overtaken by the next.
+func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
+	receipts := make([]jms.Receipt, len(messages))
+	for i, m := range messages {
+		receipts[i].MessageID, receipts[i].Err = p.send(ctx, m)
+	}
+	return receipts
+}
+
+func (p *producer) send(ctx context.Context, m *jms.Message) (string, error) {
+	if err := p.usable(); err != nil {
+		return "", jms.Because(jms.ErrUnavailable, "not sent", err)
+	}
+	if ctx.Err() != nil {
+		return "", jms.Because(jms.ErrUnavailable, "not sent", ctx.Err())
+	}
+	s := p.single
+	defer s.reset()
+	request := s.link.nextRequestID()
+	id, err := s.appendMessage(m, wire.Header{CommandID: request, ResponseRequired: true}, nil)
+	if err != nil {
+		return "", err
+	}
+	if err := s.link.exchange(ctx, s.frames, request); err != nil {
+		return "", unconfirmed("the send", err)
+	}
+	return id, nil
+}
+
+func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
+	if err := p.usable(); err != nil {
+		return nil, jms.Because(jms.ErrUnavailable, "not sent", err)
+	}
+	if p.batches != nil && !p.batches.healthy() {
+		p.dropBatchLink(ctx)
+	}
+	if p.batches == nil {
+		var err error
+		if p.batches, err = openBatchLink(ctx, p.connection); err != nil {
+			if ctx.Err() != nil {
+				return nil, rolledBack(ctx.Err())
+			}
+			return nil, err
+		}
+	}
+	return p.batches.commit(ctx, messages)
+}
+
+// Groupable leaves out what the scheduler handles: it acts after the commit has
+// stored the other messages, so its failure would leave their outcome unknown.
+func (*producer) Groupable(m *jms.Message) bool {
+	return !slices.ContainsFunc(m.Properties, func(p jms.Entry) bool { return strings.HasPrefix(p.Key, "AMQ_SCHEDULE") })
+}
+
+func (p *producer) Close(ctx context.Context) error {
+	if p.batches != nil {
+		p.dropBatchLink(ctx)
+	}
+	wasUsable := p.usable() == nil
+	if p.closed = true; !wasUsable {
+		return nil
+	}
+	return p.single.link.request(ctx, &wire.RemoveInfo{ID: &p.single.id})
+}
+
+func (p *producer) dropBatchLink(ctx context.Context) {
+	p.connection.dropSide(ctx, p.batches.link)
+	p.batches = nil
+}

@@ -1,0 +1,97 @@
+// Package openwire is the provider for ActiveMQ, over its native OpenWire protocol.
+package openwire
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Provider declares the ActiveMQ provider.
+func Provider() schemas.Provider {
+	return schemas.Provider{
+		Name:          "activemq",
+		Label:         "ActiveMQ (OpenWire)",
+		Schemes:       []string{"activemq", "activemq+ssl", "failover"},
+		SharedSchemes: []string{"tcp", "ssl"},
+		Capabilities:  jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true},
+		NewSettings:   func() schemas.ProviderSettings { return &settings{} },
+	}
+}
+
+type settings struct {
+	inactivityTimeout time.Duration
+}
+
+func (s *settings) Bindings() []schemas.Binding {
+	return []schemas.Binding{
+		schemas.BindDuration(&s.inactivityTimeout, schemas.Field{
+			ID: "inactivity_timeout", Label: "Inactivity Timeout", Default: "30000",
+			Range: &schemas.Range{Min: minInactivity.Milliseconds(), Max: time.Hour.Milliseconds()},
+			Help:  "How long a silent link counts as alive. Heartbeats go out at a third of it. A lower value on the broker wins.",
+		}),
+	}
+}
+
+func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Problems) {
+	var problems schemas.Problems
+	location, err := parseURL(common.URL)
+	problems.Check("url", err)
+	if location.user != nil {
+		if common.Username != "" || common.Password != "" {
+			problems.Addf("url", "has a user in it, and so do the username or password settings; keep one")
+		}
+		common.Username = location.user.Username()
+		common.Password, _ = location.user.Password()
+	}
+	// Checked here, as the codec's own error would quote the text.
+	if len(common.Password) > wire.MaxHeaderLength/3 {
+		problems.Addf("password", "is over %d bytes", wire.MaxHeaderLength/3)
+	}
+	return &dialer{hosts: location.hosts, common: common, inactivityTimeout: s.inactivityTimeout}, problems
+}
+
+type dialer struct {
+	hosts             []host
+	common            schemas.Connection
+	inactivityTimeout time.Duration
+}
+
+func (*dialer) CheckDestination(d jms.Destination, subscribing bool) error {
+	switch {
+	case strings.Contains(d.Name, ","):
+		return jms.Errorf(jms.ErrInvalidConfig, "ActiveMQ would read the comma in %q as a list of destinations", d.Name)
+	case strings.Contains(d.Name, "?"):
+		return jms.Errorf(jms.ErrInvalidConfig, "ActiveMQ would read the question mark in %q as the start of options", d.Name)
+	case strings.ContainsAny(d.Name, "*>") && (!subscribing || d.Kind != jms.Topic):
+		return jms.Errorf(jms.ErrInvalidConfig, "%q has a wildcard, which only a topic subscription may have", d.Name)
+	}
+	return nil
+}
+
+// Dial tries the hosts in order. An answer from a broker, such as a refused
+// password, ends the search, since the others would give the same.
+func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
+	var failures []string
+	for _, host := range d.hosts {
+		options := linkOptions{
+			host: host, username: d.common.Username, password: d.common.Password, clientID: clientID,
+			connectTimeout: d.common.ConnectTimeout, requestTimeout: d.common.RequestTimeout,
+			inactivityTimeout: d.inactivityTimeout,
+		}
+		link, err := dialLink(ctx, options)
+		if err == nil {
+			return &connection{link: link}, nil
+		}
+		if !errors.Is(err, jms.ErrUnavailable) || len(d.hosts) == 1 {
+			return nil, err
+		}
+		failures = append(failures, err.Error())
+	}
+	return nil, jms.Errorf(jms.ErrUnavailable, "%s", strings.Join(failures, "; "))
+}

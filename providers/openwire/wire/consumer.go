@@ -1,0 +1,118 @@
+package wire
+
+// ConsumerInfo opens a consumer.
+type ConsumerInfo struct {
+	Header
+	ID           ConsumerID
+	Destination  Destination
+	Prefetch     int32
+	Selector     string
+	Subscription string
+}
+
+func (*ConsumerInfo) typeCode() uint8 { return typeConsumerInfo }
+func (v *ConsumerInfo) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.ID)
+	c.skipFlags(1) // browser
+	c.destination(&v.Destination)
+	c.int32(&v.Prefetch)
+	c.skipInt32() // pending message limit
+	c.flag(true)  // dispatch asynchronously, so that a stalled client does not stall the destination
+	c.string(&v.Selector)
+	c.skipString() // client id
+	c.string(&v.Subscription)
+	c.skipFlags(3)      // no local, exclusive, retroactive
+	c.uint8(new(uint8)) // priority
+	c.skipArray()       // broker path
+	c.skipObject()      // additional predicate
+	c.skipFlags(3)      // network subscription, optimised acknowledge, no range acks
+	c.skipArray()       // network consumer path
+}
+
+// ConsumerControl sets a consumer's prefetch or, from the broker, closes it.
+type ConsumerControl struct {
+	Header
+	ID          ConsumerID
+	Destination Destination
+	Close       bool
+	Prefetch    int32
+}
+
+func (*ConsumerControl) typeCode() uint8 { return typeConsumerControl }
+func (v *ConsumerControl) fields(c *codec) {
+	v.header(c)
+	c.destination(&v.Destination)
+	c.bool(&v.Close)
+	nested(c, &v.ID)
+	c.int32(&v.Prefetch)
+	c.skipFlags(3) // flush, start, stop
+}
+
+// PullNow is the MessagePull.Timeout that is answered at once.
+const PullNow = -1
+
+// MessagePull asks for one message on a consumer whose prefetch is 0.
+type MessagePull struct {
+	Header
+	Consumer    ConsumerID
+	Destination Destination
+	// Timeout is in milliseconds.
+	Timeout int64
+}
+
+func (*MessagePull) typeCode() uint8 { return typeMessagePull }
+func (v *MessagePull) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.Consumer)
+	c.destination(&v.Destination)
+	c.int64(&v.Timeout)
+	c.skipString() // correlation id
+	c.skipObject() // message id
+}
+
+// MessageDispatch hands a message to a consumer.
+type MessageDispatch struct {
+	Header
+	Consumer    ConsumerID
+	Destination Destination
+	// Message is a *Message, or nil when a pull found none.
+	Message Object
+	// Redeliveries is right where the message's own counter is not: that stays 0 on a durable subscription.
+	Redeliveries int32
+}
+
+func (*MessageDispatch) typeCode() uint8 { return typeMessageDispatch }
+func (v *MessageDispatch) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.Consumer)
+	c.destination(&v.Destination)
+	c.object(&v.Message)
+	c.int32(&v.Redeliveries)
+}
+
+// MessageAck settles the Count messages that were dispatched from First to Last.
+// A range of one serves where Java sends an "individual" ack, which inside a
+// transaction would also widen the prefetch.
+type MessageAck struct {
+	Header
+	Consumer    ConsumerID
+	Destination Destination
+	Transaction TransactionID
+	First, Last MessageID
+	Count       int32
+}
+
+func (*MessageAck) typeCode() uint8 { return typeMessageAck }
+func (v *MessageAck) fields(c *codec) {
+	const standardAck uint8 = 2
+	v.header(c)
+	c.destination(&v.Destination)
+	nested(c, &v.Transaction)
+	nested(c, &v.Consumer)
+	c.uint8(new(standardAck))
+	nested(c, &v.First)
+	nested(c, &v.Last)
+	c.int32(&v.Count)
+	c.exception(&Exception{}) // poison cause
+}

@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"unsafe"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// MaxInflatedSize bounds a compressed body once inflated, in bytes.
+const MaxInflatedSize = 128 << 20
+
+var errInexactText = errors.New("it has text that is not valid Unicode, such as half a surrogate pair")
+
+// AppendText appends the content of a TextMessage, given as valid UTF-8.
+func AppendText(out, text []byte) []byte {
+	// The view lasts only for this call, and saves copying a large body.
+	return appendLongText(out, unsafe.String(unsafe.SliceData(text), len(text)))
+}
+
+func appendLongText(out []byte, text string) []byte {
+	start := len(out)
+	out = appendModified(append(out, 0, 0, 0, 0), text)
+	binary.BigEndian.PutUint32(out[start:], uint32(len(out)-start-4))
+	return out
+}
+
+// ReadText decodes the content of a TextMessage into UTF-8, which may alias it. Null text is nil.
+func ReadText(content []byte) ([]byte, error) {
+	if len(content) == 0 {
+		return nil, nil
+	}
+	c := codec{reading: true, buf: content}
+	var length int32
+	if c.int32(&length); length == -1 {
+		return nil, nil
+	}
+	text, exact := decodeModified(c.take(int(length)))
+	if !exact {
+		return nil, errInexactText
+	}
+	return text, c.err
+}
+
+// Inflated gives a message's content without its compression.
+func (v *Message) Inflated() ([]byte, error) {
+	content := v.Content
+	if !v.Compressed || len(content) == 0 {
+		return content, nil
+	}
+	if v.Kind == BytesMessage {
+		// The original length comes first. The stream's own checksum makes it needless.
+		content = content[min(4, len(content)):]
+	}
+	inflater, err := zlib.NewReader(bytes.NewReader(content))
+	if err == nil {
+		content, err = io.ReadAll(io.LimitReader(inflater, MaxInflatedSize+1))
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("its compressed body is corrupt: %w", err)
+	case len(content) > MaxInflatedSize:
+		return nil, jms.Errorf(jms.ErrTooLarge, "its compressed body inflates to over %d bytes", MaxInflatedSize)
+	}
+	return content, nil
+}

@@ -1,0 +1,82 @@
+// Package wire is the codec of OpenWire version 12 in its loose encoding, without
+// the object cache or stack traces. It knows nothing of sockets or sessions.
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+)
+
+// Version is the protocol version that this package speaks.
+const Version = 12
+
+// Object is a command, or an id or destination inside one.
+type Object interface {
+	typeCode() uint8
+	// fields describes the object's layout once, for both directions.
+	fields(c *codec)
+}
+
+// Command is an Object that may ask for a Response.
+type Command interface {
+	Object
+	// RequestResponse makes the broker answer with a Response that carries id.
+	RequestResponse(id int32)
+}
+
+// AppendFrame appends v with its length prefix. On failure it returns out as it was.
+func AppendFrame(out []byte, v Object) ([]byte, error) {
+	start := len(out)
+	c := codec{buf: append(out, 0, 0, 0, 0, v.typeCode())}
+	if v.fields(&c); c.err != nil {
+		return out, c.err
+	}
+	binary.BigEndian.PutUint32(c.buf[start:], uint32(len(c.buf)-start-4))
+	return c.buf, nil
+}
+
+// Reader reads frames from a stream.
+type Reader struct {
+	source io.Reader
+	prefix [4]byte
+	codec  codec
+}
+
+// NewReader reads from source, which should be buffered.
+func NewReader(source io.Reader) *Reader {
+	return &Reader{source: source, codec: codec{reading: true, names: &interner{known: map[string]string{}}}}
+}
+
+// MalformedError says that the bytes that arrived are not a frame.
+type MalformedError struct{ Reason string }
+
+func (e *MalformedError) Error() string { return "malformed OpenWire frame: " + e.Reason }
+
+// Read returns the next command, skipping those of types that this package does not know.
+// A frame over maxSize bytes is refused before it is read.
+func (r *Reader) Read(maxSize int) (Object, error) {
+	for {
+		if _, err := io.ReadFull(r.source, r.prefix[:]); err != nil {
+			return nil, err
+		}
+		size := int64(binary.BigEndian.Uint32(r.prefix[:]))
+		if size == 0 || size > int64(maxSize) {
+			return nil, &MalformedError{Reason: fmt.Sprintf("it claims %d bytes, and the limit is %d", size, maxSize)}
+		}
+		frame := make([]byte, size)
+		if _, err := io.ReadFull(r.source, frame); err != nil {
+			return nil, err
+		}
+		v := newObject(frame[0])
+		if v == nil {
+			continue
+		}
+		r.codec.buf, r.codec.err = frame[1:], nil
+		if v.fields(&r.codec); r.codec.err != nil {
+			return nil, &MalformedError{Reason: fmt.Sprintf("type %d: %v", frame[0], r.codec.err)}
+		}
+		r.codec.buf = nil
+		return v, nil
+	}
+}

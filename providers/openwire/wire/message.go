@@ -1,0 +1,88 @@
+package wire
+
+// ProducerInfo opens a producer that may send to any destination.
+type ProducerInfo struct {
+	Header
+	ID ProducerID
+}
+
+func (*ProducerInfo) typeCode() uint8 { return typeProducerInfo }
+func (v *ProducerInfo) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.ID)
+	c.skipObject() // destination
+	c.skipArray()  // broker path
+	c.skipFlags(1) // dispatch asynchronously
+	c.skipInt32()  // window size
+}
+
+// Message is a message of any kind.
+type Message struct {
+	Header
+	Kind        MessageKind
+	ID          MessageID
+	Destination Destination
+	// Transaction is nil, a *TransactionID or, on a received message, an XA id.
+	Transaction   Object
+	GroupID       string
+	GroupSequence int32
+	CorrelationID string
+	Persistent    bool
+	Expiration    int64
+	Priority      uint8
+	ReplyTo       Destination
+	Timestamp     int64
+	Type          string
+	Content       []byte
+	// Properties is an encoded map; see AppendMap.
+	Properties []byte
+	Compressed bool
+	UserID     string
+	Blob       Blob
+}
+
+// Blob is where the content of a BlobMessage lies.
+type Blob struct {
+	URL, MIMEType   string
+	DeletedByBroker bool
+}
+
+func (v *Message) typeCode() uint8 { return uint8(v.Kind) }
+func (v *Message) fields(c *codec) {
+	v.header(c)
+	producer := v.ID.Producer
+	nested(c, &producer)
+	c.destination(&v.Destination)
+	c.object(&v.Transaction)
+	c.skipObject() // original destination
+	nested(c, &v.ID)
+	c.skipObject() // original transaction
+	c.string(&v.GroupID)
+	c.int32(&v.GroupSequence)
+	c.string(&v.CorrelationID)
+	c.bool(&v.Persistent)
+	c.int64(&v.Expiration)
+	c.uint8(&v.Priority)
+	c.destination(&v.ReplyTo)
+	c.int64(&v.Timestamp)
+	c.name(&v.Type)
+	c.bytes(&v.Content)
+	c.bytes(&v.Properties)
+	c.skipObject() // an advisory's data structure
+	c.skipObject() // target consumer
+	c.bool(&v.Compressed)
+	c.skipInt32() // redelivery counter
+	c.skipArray() // broker path
+	c.skipInt64() // arrival
+	c.name(&v.UserID)
+	c.skipFlags(2) // came over a bridge, droppable
+	c.skipArray()  // cluster
+	c.skipInt64()  // broker in time
+	c.skipInt64()  // broker out time
+	c.skipFlags(1) // first of its group for this consumer
+	if v.Kind == BlobMessage {
+		c.string(&v.Blob.URL)
+		c.string(&v.Blob.MIMEType)
+		c.bool(&v.Blob.DeletedByBroker)
+	}
+}
