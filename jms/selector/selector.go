@@ -1,0 +1,44 @@
+// Package selector parses and evaluates JMS message selectors, as section 3.8 of
+// Jakarta Messaging 3.1 defines them. Where the specification is silent it does
+// what ActiveMQ Classic does. It takes no vendor's extensions.
+package selector
+
+import "github.com/jms-connector/jms-connector/jms"
+
+const (
+	// MaxLength bounds a selector's text, in bytes.
+	MaxLength = 64 << 10
+	// MaxDepth bounds how deep parentheses, NOTs, signs and comparisons of
+	// comparisons nest. Flat chains of AND, OR, arithmetic or IN values do not count.
+	MaxDepth = 256
+)
+
+// Selector is a parsed selector. It never changes, so it is safe for concurrent
+// use. A nil *Selector is the absence of one.
+type Selector struct {
+	condition node
+}
+
+// Parse checks the syntax of text, and its types as far as they are known without
+// a message. Blank text gives a nil *Selector. Every error is a *SyntaxError.
+func Parse(text string) (*Selector, error) {
+	tokens, err := tokenize(source(text))
+	if err != nil {
+		return nil, err
+	}
+	if tokens[0].kind == tokenEnd {
+		return nil, nil
+	}
+	p := parser{source: source(text), tokens: tokens}
+	condition, err := p.selector()
+	if err != nil {
+		return nil, err
+	}
+	return &Selector{condition: condition}, nil
+}
+
+// Matches reports whether s is true of m, rather than false or unknown. A nil s
+// matches every message. It does not allocate.
+func (s *Selector) Matches(m *jms.Message) bool {
+	return s == nil || decide(s.condition, m) == isTrue
+}
