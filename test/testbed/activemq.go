@@ -27,7 +27,7 @@ const (
 )
 
 // DefaultMaxFrameSize is the limit on one OpenWire frame, in bytes, unless Options
-// sets another. It is what ActiveMQ 5.17 ships with; 6.3 ships with a tenth of it.
+// sets another. It is what ActiveMQ 5.17 ships with.
 const DefaultMaxFrameSize = 100 << 20
 
 // Options changes a broker's settings. The zero value changes none.

@@ -23,6 +23,9 @@ const (
 	copyDependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 )
 
+// userCache is found before any test can point HOME at a directory that is soon removed.
+var userCache, errUserCache = os.UserCacheDir()
+
 // classpath gives the compiled test classes and their jars, making whichever the user's cache lacks.
 var classpath = sync.OnceValues(func() (string, error) {
 	if _, err := exec.LookPath("java"); err != nil {
@@ -50,9 +53,8 @@ var classpath = sync.OnceValues(func() (string, error) {
 // cached gives the cache's directory of this name, first having build fill it if
 // it is missing. It appears whole or not at all, and one process builds at a time.
 func cached(name string, build func(scratch, output string) error) (dir string, err error) {
-	userCache, err := os.UserCacheDir()
-	if err != nil {
-		return "", err
+	if errUserCache != nil {
+		return "", errUserCache
 	}
 	dir = filepath.Join(userCache, "jms-connector", "testbed", name)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {

@@ -1,0 +1,142 @@
+package testbed;
+
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
+import jakarta.jms.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.activemq.ActiveMQConnection;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.apache.activemq.RedeliveryPolicy;
+
+/**
+ * A Java JMS application that Go tests drive. Each call has a connection of its own, so calls do
+ * not disturb each other and a broker's restart leaves nothing stale. Only a subscription outlives its call.
+ */
+public final class Peer {
+    /** A null subscription means that the call is about the destination. */
+    record Request(
+            String operation,
+            String address,
+            String username,
+            String password,
+            String destination,
+            Long subscription,
+            List<PeerMessage> messages,
+            int count,
+            long timeoutMillis) {}
+
+    record Result(List<String> messageIds, List<PeerMessage> messages, long subscription) {}
+
+    private record Subscription(Connection connection, MessageConsumer consumer) {}
+
+    /** A pull that does not wait can miss a message that the broker has yet to page in. */
+    private static final long DRAIN_QUIET_MILLIS = 200;
+
+    private final Map<Long, Subscription> subscriptions = new ConcurrentHashMap<>();
+    private final AtomicLong lastSubscription = new AtomicLong();
+
+    private Peer() {}
+
+    public static void main(String[] args) {
+        JsonLines.serve(Request.class, new Peer()::handle);
+    }
+
+    private Result handle(Request request) throws JMSException {
+        return switch (request.operation()) {
+            case "send" -> new Result(send(request), null, 0);
+            case "receive", "drain" -> new Result(null, consume(request), 0);
+            case "subscribe" -> new Result(null, null, subscribe(request));
+            case "unsubscribe" -> {
+                closeEvenIfBroken(subscriptions.remove(request.subscription()).connection());
+                yield new Result(null, null, 0);
+            }
+            default -> throw new IllegalArgumentException("there is no operation " + request.operation());
+        };
+    }
+
+    private static List<String> send(Request request) throws JMSException {
+        try (ActiveMQConnection connection = connect(request)) {
+            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+            MessageProducer producer = session.createProducer(Destinations.parse(request.destination()));
+            List<String> ids = new ArrayList<>();
+            for (PeerMessage message : request.messages() == null ? List.<PeerMessage>of() : request.messages()) {
+                connection.setUseCompression(message.compressed);
+                ids.add(message.send(session, producer));
+            }
+            return ids;
+        }
+    }
+
+    private List<PeerMessage> consume(Request request) throws JMSException {
+        if (request.subscription() != null) {
+            return take(subscriptions.get(request.subscription()).consumer(), request);
+        }
+        // Closing waits for the broker, so the acknowledgements are applied before the answer.
+        try (Connection connection = connect(request)) {
+            return take(openConsumer(connection, request), request);
+        }
+    }
+
+    private static List<PeerMessage> take(MessageConsumer consumer, Request request) throws JMSException {
+        boolean draining = request.operation().equals("drain");
+        long start = System.nanoTime();
+        List<PeerMessage> messages = new ArrayList<>();
+        while (draining || messages.size() < request.count()) {
+            long left = request.timeoutMillis() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+            Message message = left > 0 ? consumer.receive(draining ? DRAIN_QUIET_MILLIS : left) : null;
+            if (message == null) {
+                break;
+            }
+            messages.add(PeerMessage.of(message));
+        }
+        return messages;
+    }
+
+    private long subscribe(Request request) throws JMSException {
+        Connection connection = connect(request);
+        try {
+            long id = lastSubscription.incrementAndGet();
+            subscriptions.put(id, new Subscription(connection, openConsumer(connection, request)));
+            return id;
+        } catch (JMSException | RuntimeException failure) {
+            closeEvenIfBroken(connection);
+            throw failure;
+        }
+    }
+
+    private static MessageConsumer openConsumer(Connection connection, Request request) throws JMSException {
+        connection.start();
+        return connection.createSession(false, Session.AUTO_ACKNOWLEDGE)
+                .createConsumer(Destinations.parse(request.destination()));
+    }
+
+    private static ActiveMQConnection connect(Request request) throws JMSException {
+        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory("tcp://" + request.address());
+        // A non-persistent send is confirmed too.
+        factory.setAlwaysSyncSend(true);
+        // Pulling leaves the messages that were not asked for untouched.
+        factory.getPrefetchPolicy().setQueuePrefetch(0);
+        // The client would otherwise dead-letter a much-delivered message without showing it.
+        factory.getRedeliveryPolicy().setMaximumRedeliveries(RedeliveryPolicy.NO_MAXIMUM_REDELIVERIES);
+        // A new connection would otherwise refuse a temporary destination that it has not yet heard of.
+        factory.setWatchTopicAdvisories(false);
+        return (ActiveMQConnection) factory.createConnection(request.username(), request.password());
+    }
+
+    private static void closeEvenIfBroken(Connection connection) {
+        try {
+            connection.close();
+        } catch (JMSException failure) {
+            // A test may have killed the broker, and that is no fault of the peer's.
+            System.err.println("closing a subscription: " + failure);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package testbed
+
+import (
+	"context"
+	"sync"
+	"testing"
+)
+
+// Peer is a Java JMS application on ActiveMQ's own client, connected to one broker.
+// All the peers of a test binary share one JVM, and parallel tests may use them.
+// A peer outlasts its broker's restart; a PeerSubscription does not.
+//
+// Destinations are written "queue:NAME", "topic:NAME", "temp-queue:NAME" or "temp-topic:NAME".
+type Peer struct {
+	java  *peerService
+	login peerLogin
+}
+
+// PeerSubscription is a consumer that stays open until its test ends. Calls must not overlap.
+type PeerSubscription struct {
+	peer   *Peer
+	source peerSource
+}
+
+type peerService = javaService[peerRequest, peerResult]
+
+type peerRequest struct {
+	Operation string `json:"operation"`
+	peerLogin
+	peerSource
+	Messages      []PeerMessage `json:"messages"`
+	Count         int           `json:"count"`
+	TimeoutMillis int64         `json:"timeoutMillis"`
+}
+
+type peerLogin struct {
+	Address  string `json:"address"`
+	Username string `json:"username,omitempty"`
+	Password string `json:"password,omitempty"`
+}
+
+type peerSource struct {
+	Destination  string `json:"destination"`
+	Subscription int64  `json:"subscription,omitempty"`
+}
+
+type peerResult struct {
+	MessageIDs   []string      `json:"messageIds"`
+	Messages     []PeerMessage `json:"messages"`
+	Subscription int64         `json:"subscription"`
+}
+
+var sharedPeerService = sync.OnceValues(func() (*peerService, error) {
+	service, err := startJavaService[peerRequest, peerResult]("testbed.Peer", quickStartFlags)
+	if err == nil {
+		afterAllTests(service.jvm.kill)
+	}
+	return service, err
+})
+
+// Peer gives a Java peer that connects to b anonymously.
+func (b *ActiveMQ) Peer(t testing.TB) *Peer {
+	t.Helper()
+	service, err := sharedPeerService()
+	skipOrFail(t, err)
+	return &Peer{java: service, login: peerLogin{Address: b.Addr()}}
+}
+
+// As gives a peer that connects to the same broker with these credentials.
+func (p *Peer) As(username, password string) *Peer {
+	return &Peer{java: p.java, login: peerLogin{Address: p.login.Address, Username: username, Password: password}}
+}
+
+// Send sends the messages in order, and gives their ids once the broker has confirmed each.
+func (p *Peer) Send(t testing.TB, destination string, messages ...PeerMessage) []string {
+	t.Helper()
+	return p.mustCall(t, peerRequest{Operation: "send", peerSource: peerSource{Destination: destination}, Messages: messages}).MessageIDs
+}
+
+// TrySend is Send for a test that expects a refusal. The error quotes the Java exception.
+func (p *Peer) TrySend(destination string, messages ...PeerMessage) error {
+	_, err := p.call(peerRequest{Operation: "send", peerSource: peerSource{Destination: destination}, Messages: messages})
+	return err
+}
+
+// Receive takes exactly n messages from a queue, and leaves the rest untouched.
+// It fails the test if they do not come within a minute, or if Java cannot read one.
+func (p *Peer) Receive(t testing.TB, queue string, n int) []PeerMessage {
+	t.Helper()
+	return p.receive(t, peerSource{Destination: queue}, n)
+}
+
+// Drain takes what a queue would hand out now, which may be nothing.
+func (p *Peer) Drain(t testing.TB, queue string) []PeerMessage {
+	t.Helper()
+	return p.mustCall(t, peerRequest{Operation: "drain", peerSource: peerSource{Destination: queue}}).Messages
+}
+
+// TryDrain is Drain for a test that expects a refusal, or a message that Java cannot read.
+func (p *Peer) TryDrain(queue string) ([]PeerMessage, error) {
+	result, err := p.call(peerRequest{Operation: "drain", peerSource: peerSource{Destination: queue}})
+	return result.Messages, err
+}
+
+// Subscribe returns once a non-durable subscription to the topic is in force.
+func (p *Peer) Subscribe(t testing.TB, topic string) *PeerSubscription {
+	t.Helper()
+	source := peerSource{Destination: topic}
+	source.Subscription = p.mustCall(t, peerRequest{Operation: "subscribe", peerSource: source}).Subscription
+	t.Cleanup(func() { p.mustCall(t, peerRequest{Operation: "unsubscribe", peerSource: source}) })
+	return &PeerSubscription{peer: p, source: source}
+}
+
+// Receive takes the next n messages. It fails the test if they do not come within a minute.
+func (s *PeerSubscription) Receive(t testing.TB, n int) []PeerMessage {
+	t.Helper()
+	return s.peer.receive(t, s.source, n)
+}
+
+// Drain takes the messages that have come so far, which may be none.
+func (s *PeerSubscription) Drain(t testing.TB) []PeerMessage {
+	t.Helper()
+	return s.peer.mustCall(t, peerRequest{Operation: "drain", peerSource: s.source}).Messages
+}
+
+func (p *Peer) receive(t testing.TB, source peerSource, n int) []PeerMessage {
+	t.Helper()
+	messages := p.mustCall(t, peerRequest{Operation: "receive", peerSource: source, Count: n}).Messages
+	if len(messages) != n {
+		t.Fatalf("the Java peer got %d of %d messages from %s", len(messages), n, source.Destination)
+	}
+	return messages
+}
+
+func (p *Peer) mustCall(t testing.TB, request peerRequest) peerResult {
+	t.Helper()
+	result, err := p.call(request)
+	if err != nil {
+		t.Fatalf("the Java peer failed to %s (%s): %v", request.Operation, request.Destination, err)
+	}
+	return result
+}
+
+// call lets Java give up first, as it can then say how far it got. It does not use
+// the test's context, which has ended by the time that a cleanup unsubscribes.
+func (p *Peer) call(request peerRequest) (peerResult, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	request.peerLogin, request.TimeoutMillis = p.login, (patience / 2).Milliseconds()
+	return p.java.call(ctx, request)
+}
