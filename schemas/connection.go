@@ -7,11 +7,6 @@ import (
 	"time"
 )
 
-const (
-	hourMillis = int64(time.Hour / time.Millisecond)
-	yearMillis = 365 * 24 * hourMillis
-)
-
 // Connection holds the settings that every provider shares.
 type Connection struct {
 	URL            string

@@ -66,14 +66,34 @@ func Encode(form Form) Values {
 }
 
 // Decode fills the forms from values and defaults, and returns every problem
-// that a field has on its own. A member whose value is bad keeps its default.
+// that the declarations alone show. A member whose value is bad keeps its default.
+// A hidden field must be at its default: a value that would be ignored is a mistake.
 func Decode(values Values, forms ...Form) Problems {
 	var problems Problems
 	var known []string
+	var decoded, changed Values
+	var bindings []Binding
 	for _, form := range forms {
-		for _, binding := range form.Bindings() {
-			known = append(known, binding.Field.ID)
-			problems.Check(binding.Field.ID, binding.decode(values.Get(binding.Field.ID)))
+		bindings = append(bindings, form.Bindings()...)
+	}
+	for _, binding := range bindings {
+		id := binding.Field.ID
+		known = append(known, id)
+		if binding.Field.Default != "" {
+			problems.Check(id, binding.set(binding.Field.Default))
+		}
+		byDefault := binding.get()
+		problems.Check(id, binding.decode(values.Get(id)))
+		decoded = append(decoded, Value{ID: id, Text: binding.get()})
+		if binding.get() != byDefault {
+			changed = append(changed, Value{ID: id, Text: binding.get()})
+		}
+	}
+	for _, binding := range bindings {
+		shown := binding.Field.VisibleWhen
+		if shown != nil && changed.Get(binding.Field.ID) != "" && !problems.Has(shown.Field) &&
+			!slices.Contains(shown.OneOf, decoded.Get(shown.Field)) {
+			problems.Addf(binding.Field.ID, "applies only when %s", shown)
 		}
 	}
 	for _, value := range values {
@@ -85,11 +105,6 @@ func Decode(values Values, forms ...Form) Problems {
 }
 
 func (b Binding) decode(text string) error {
-	if b.Field.Default != "" {
-		if err := b.set(b.Field.Default); err != nil {
-			return err
-		}
-	}
 	switch {
 	case b.Field.Required && strings.TrimSpace(text) == "":
 		return errRequired

@@ -1,0 +1,144 @@
+package profiles
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// DynamicDestination is the object type whose destination is given when the operation runs.
+const DynamicDestination = "dynamic_destination"
+
+// Catalog is the answer to a Browse.
+type Catalog struct {
+	ObjectTypes []ObjectType `json:"objectTypes"`
+	Definitions []Definition `json:"definitions"`
+}
+
+// ObjectType is something that an operation can be built on.
+type ObjectType struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+}
+
+// Definition is what a host imports for one operation and destination type.
+type Definition struct {
+	ObjectType string            `json:"objectType"`
+	Operation  schemas.Operation `json:"operation"`
+	// DestinationType is empty for a Get or Listen that takes each message as it is.
+	DestinationType schemas.DestinationType `json:"destinationType,omitempty"`
+	// Input is nil for Get and Listen.
+	Input  *Profile `json:"input,omitempty"`
+	Output *Profile `json:"output"`
+	// Fields are the importable fields, with what was browsed as their defaults.
+	Fields            []schemas.Field    `json:"fields"`
+	InputProperties   []DocumentProperty `json:"inputProperties,omitempty"`
+	OutputProperties  []DocumentProperty `json:"outputProperties,omitempty"`
+	TrackedProperties []DocumentProperty `json:"trackedProperties,omitempty"`
+}
+
+// Format says how a host should treat a document's bytes.
+type Format string
+
+// The formats.
+const (
+	JSONFormat   Format = "json"
+	XMLFormat    Format = "xml"
+	TextFormat   Format = "text"
+	BinaryFormat Format = "binary"
+)
+
+// Profile describes the documents on one side of an operation.
+type Profile struct {
+	Format Format `json:"format"`
+	// Schema is JSON Schema draft-07. For a format other than JSON, it describes the document as a JSON string.
+	Schema json.RawMessage `json:"schema"`
+}
+
+// DocumentProperty is a value that travels beside a document, under its key in the envelope.
+type DocumentProperty struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	// Type is a JSON type.
+	Type string `json:"type"`
+	Help string `json:"help"`
+}
+
+// Browse generates the definitions that settings ask for. It needs no broker.
+func Browse(settings schemas.Browse, problems *schemas.Problems) Catalog {
+	operations, bodyTypes := schemas.Operations(), append(schemas.DestinationTypes(), "")
+	if settings.Operation != "" {
+		operations = []schemas.Operation{settings.Operation}
+	}
+	if settings.DestinationType != "" {
+		_, err := classOf(settings.DestinationType)
+		problems.Check("destination_type", err)
+		bodyTypes = []schemas.DestinationType{settings.DestinationType}
+	}
+	payload, err := compilePayloadSchema(settings.PayloadSchema, settings.DestinationType)
+	problems.Check("payload_schema", err)
+
+	catalog := Catalog{ObjectTypes: []ObjectType{{ID: DynamicDestination, Label: "Dynamic Destination"}}}
+	for _, operation := range operations {
+		for _, bodyType := range bodyTypes {
+			if (bodyType == "" && operation == schemas.SendOperation) || (bodyType == schemas.XMLType && payload != nil) {
+				continue
+			}
+			catalog.Definitions = append(catalog.Definitions, define(operation, bodyType, settings.TypedValues, payload))
+		}
+	}
+	return catalog
+}
+
+func define(operation schemas.Operation, bodyType schemas.DestinationType, typed bool, payload *payloadSchema) Definition {
+	d := Definition{ObjectType: DynamicDestination, Operation: operation, DestinationType: bodyType}
+	sending := operation == schemas.SendOperation
+	body := newProfile(formatOf(bodyType), operation.Label()+": "+cmp.Or(string(bodyType), "any")+" document", bodyShape(bodyType, sending, typed))
+	browsed := schemas.Browse{DestinationType: bodyType, TypedValues: typed}
+	if payload != nil {
+		body, browsed.PayloadSchema = &Profile{Format: JSONFormat, Schema: payload.source}, string(payload.source)
+	}
+	if d.Output = body; sending {
+		d.Input, d.Output = body, newProfile(JSONFormat, "Send: result", sendResultShape())
+	}
+
+	preselected := browsed.Values()
+	d.Fields = slices.DeleteFunc(operation.Fields(), func(field schemas.Field) bool { return !field.Importable })
+	for i, field := range d.Fields {
+		d.Fields[i].Default = cmp.Or(preselected.Get(field.ID), field.Default)
+	}
+	for _, h := range headers() {
+		property := DocumentProperty{ID: h.id, Label: h.label, Type: h.shape.Type[0], Help: h.shape.Description}
+		if sending && h.sent {
+			d.InputProperties = append(d.InputProperties, property)
+		}
+		if !sending && h.received {
+			d.OutputProperties = append(d.OutputProperties, property)
+		}
+		if !sending && h.tracked {
+			d.TrackedProperties = append(d.TrackedProperties, property)
+		}
+	}
+	return d
+}
+
+func formatOf(bodyType schemas.DestinationType) Format {
+	switch bodyType {
+	case schemas.TextType:
+		return TextFormat
+	case schemas.XMLType:
+		return XMLFormat
+	case schemas.MapType, schemas.StreamType:
+		return JSONFormat
+	default:
+		return BinaryFormat
+	}
+}
+
+func newProfile(format Format, title string, shape *schema) *Profile {
+	shape.Dialect, shape.Title = schemas.Draft07, title
+	encoded, _ := shape.MarshalJSON() // Our own shapes hold nothing that could fail.
+	return &Profile{Format: format, Schema: encoded}
+}

@@ -1,0 +1,69 @@
+// Package profiles says what documents look like. It generates the profiles that
+// Browse returns, and turns documents and envelopes into messages and back.
+package profiles
+
+import (
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Document is one input of Send. Each member that is set, beside Body, overrides
+// the operation's setting for this document.
+type Document struct {
+	Body        []byte
+	Destination string
+	// Type and Class override as a pair: with either set, neither comes from the operation.
+	Type          schemas.DestinationType
+	Class         jms.Class
+	CorrelationID string
+	MessageType   string
+	ReplyTo       string
+	Priority      *int
+	TimeToLive    *time.Duration
+	DeliveryMode  jms.DeliveryMode
+	// Properties are added to the operation's, and replace those with the same key.
+	Properties []jms.Entry
+	// Err stands in for a document that the host could not produce. It fails with
+	// this error in its place in the order, and so fails its transaction batch.
+	Err *jms.Error
+}
+
+// Size estimates the memory that d takes, in bytes.
+func (d *Document) Size() int {
+	const overhead = 256
+	return overhead + len(d.Body) + len(d.CorrelationID) + len(d.MessageType) + jms.SizeOf(d.Properties)
+}
+
+// SendResult is the fate of one Document.
+type SendResult struct {
+	MessageID   string
+	Destination string
+	Type        schemas.DestinationType
+	// Err is nil once the broker has confirmed the message.
+	Err *jms.Error
+}
+
+// Received is one output of Get or Listen.
+type Received struct {
+	jms.Headers
+	Type       schemas.DestinationType
+	Body       []byte
+	Properties []jms.Entry
+}
+
+// Size estimates the memory that r takes, in bytes.
+func (r *Received) Size() int {
+	return (&jms.Message{Headers: r.Headers, Body: r.Body, Properties: r.Properties}).Size()
+}
+
+// TooLarge is the error of a document that is over the size guard.
+func TooLarge(limit int) *jms.Error {
+	return jms.Errorf(jms.ErrTooLarge, "the document is over the limit of %d bytes; the container property %s raises it",
+		limit, schemas.MaxMessageSizeProperty)
+}
+
+func invalid(format string, args ...any) *jms.Error {
+	return jms.Errorf(jms.ErrInvalidDocument, format, args...)
+}

@@ -1,0 +1,164 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Encoder turns Send's documents into messages. It is safe for concurrent use.
+type Encoder struct {
+	// template has the operation's headers and properties.
+	template jms.Message
+	bodyType schemas.DestinationType
+	schema   *payloadSchema
+	maxSize  int
+}
+
+// NewEncoder checks the settings that shape messages. They must have been through schemas.Decode.
+func NewEncoder(settings schemas.Send, maxSize int, problems *schemas.Problems) *Encoder {
+	e := &Encoder{maxSize: maxSize, template: jms.Message{
+		Headers: jms.Headers{
+			CorrelationID: settings.CorrelationID, MessageType: settings.MessageType,
+			Priority: *settings.Priority, DeliveryMode: settings.DeliveryMode,
+		},
+		TimeToLive: settings.TimeToLive,
+	}}
+	problems.Check("destination", overrideDestination(&e.template.Destination, settings.Destination))
+	problems.Check("reply_to", overrideDestination(&e.template.ReplyTo, settings.ReplyTo))
+	var err error
+	if _, _, err = ChooseBody(settings.DestinationType, ""); err != nil {
+		problems.Check("destination_type", err)
+	} else {
+		e.bodyType, e.template.Class, err = ChooseBody(settings.DestinationType, settings.MessageClass)
+		problems.Check("message_class", err)
+	}
+	if settings.CustomProperties != "" {
+		e.template.Properties, err = ParseProperties([]byte(settings.CustomProperties))
+		problems.Check("custom_properties", err)
+	}
+	e.schema, err = compilePayloadSchema(settings.PayloadSchema, e.bodyType)
+	problems.Check("payload_schema", err)
+	return e
+}
+
+// Defaults gives the headers of a document that overrides none.
+func (e *Encoder) Defaults() jms.Headers { return e.template.Headers }
+
+// Type gives the destination type of a document that does not choose its own.
+func (e *Encoder) Type() schemas.DestinationType { return e.bodyType }
+
+// Encode makes the message for d, which may share d's body.
+func (e *Encoder) Encode(d *Document) (*jms.Message, schemas.DestinationType, *jms.Error) {
+	switch {
+	case d.Err != nil:
+		return nil, "", d.Err
+	case len(d.Body) > e.maxSize:
+		return nil, "", TooLarge(e.maxSize)
+	}
+	m, bodyType := e.template, e.bodyType
+	err := overrideHeaders(&m, d)
+	if err == nil && (d.Type != "" || d.Class != "") {
+		bodyType, m.Class, err = ChooseBody(d.Type, d.Class)
+	}
+	if err == nil {
+		err = fillBody(&m, bodyType, d.Body)
+	}
+	if err == nil {
+		err = e.schema.check(d.Body)
+	}
+	if err != nil {
+		return nil, "", documentError(err)
+	}
+	return &m, bodyType, nil
+}
+
+// documentError blames the document for err, unless err is about a limit or the provider.
+func documentError(err error) *jms.Error {
+	classified := jms.Classify(err)
+	if classified.Kind != jms.ErrUnsupported && classified.Kind != jms.ErrTooLarge {
+		classified.Kind = jms.ErrInvalidDocument
+	}
+	return classified
+}
+
+func overrideDestination(header *jms.Destination, text string) (err error) {
+	if text != "" {
+		*header, err = jms.ParseDestination(text)
+	}
+	return err
+}
+
+func overrideHeaders(m *jms.Message, d *Document) error {
+	if err := overrideDestination(&m.Destination, d.Destination); err != nil {
+		return err
+	}
+	if err := overrideDestination(&m.ReplyTo, d.ReplyTo); err != nil {
+		return fmt.Errorf("reply-to: %w", err)
+	}
+	m.CorrelationID = cmp.Or(d.CorrelationID, m.CorrelationID)
+	m.MessageType = cmp.Or(d.MessageType, m.MessageType)
+	m.DeliveryMode = cmp.Or(d.DeliveryMode, m.DeliveryMode)
+	m.Priority = *cmp.Or(d.Priority, &m.Priority)
+	m.TimeToLive = *cmp.Or(d.TimeToLive, &m.TimeToLive)
+	m.Properties = jms.Overlay(m.Properties, d.Properties)
+	switch {
+	case m.Destination.IsZero():
+		return invalid("neither the document nor the operation names a destination")
+	case m.Priority < 0 || m.Priority > jms.MaxPriority:
+		return invalid("the priority must be from 0 to %d, not %d", jms.MaxPriority, m.Priority)
+	case m.TimeToLive < 0 || m.TimeToLive > schemas.MaxTimeToLive:
+		return invalid("the time to live must be from 0 to %d milliseconds", schemas.MaxTimeToLive.Milliseconds())
+	case m.DeliveryMode != jms.Persistent && m.DeliveryMode != jms.NonPersistent:
+		return invalid("the delivery mode must be %s or %s, not %q", jms.Persistent, jms.NonPersistent, m.DeliveryMode)
+	}
+	return checkProperties(d.Properties)
+}
+
+func fillBody(m *jms.Message, bodyType schemas.DestinationType, body []byte) (err error) {
+	if m.Class == jms.PlainMessage {
+		// Received as a map or a stream, one has an empty JSON body, and may be sent again.
+		isJSON := bodyType == schemas.MapType || bodyType == schemas.StreamType
+		if len(body) > 0 && (!isJSON || !slices.Contains([]string{"{}", "[]"}, string(body))) {
+			return invalid("a plain Message has no body, but the document has %d bytes", len(body))
+		}
+		return nil
+	}
+	switch bodyType {
+	case schemas.MapType:
+		m.Entries, err = parseMap(body)
+		return err
+	case schemas.StreamType:
+		m.Entries, err = parseStream(body)
+		return err
+	case schemas.TextType:
+		err = checkText(body)
+	case schemas.XMLType:
+		if err = checkText(body); err == nil {
+			err = checkXML(body)
+		}
+	default:
+	}
+	if m.Body = body; body == nil {
+		m.Body = []byte{}
+	}
+	return err
+}
+
+func checkText(body []byte) error {
+	if utf8.Valid(body) {
+		return nil
+	}
+	offset := 0
+	for {
+		r, size := utf8.DecodeRune(body[offset:])
+		if r == utf8.RuneError && size <= 1 {
+			return invalid("the text is not UTF-8 at byte %d; save it as UTF-8, or send it with the destination type bytes", offset+1)
+		}
+		offset += size
+	}
+}

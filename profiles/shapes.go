@@ -1,0 +1,160 @@
+package profiles
+
+import (
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// The JSON Schemas of the documents that this package reads and writes.
+
+type schema = schemas.JSONSchema
+
+func of(description string, types ...string) *schema {
+	return &schema{Description: description, Type: types}
+}
+
+func oneOf[T ~string](description string, values []T) *schema {
+	s := of(description, "string")
+	for _, value := range values {
+		s.Enum = append(s.Enum, string(value))
+	}
+	return s
+}
+
+func arrayOf(description string, items *schema) *schema {
+	s := of(description, "array")
+	s.Items = items
+	return s
+}
+
+func scalarShape() *schema { return of("", "string", "number", "boolean", "null") }
+
+// receivedValueShape also allows what ActiveMQ's nested maps and lists become.
+func receivedValueShape() *schema {
+	return of("", "string", "number", "boolean", "null", "object", "array")
+}
+
+func flatMapShape(value *schema) *schema {
+	s := of("One member for each entry.", "object")
+	s.AdditionalProperties = value
+	return s
+}
+
+func typedValueShape(keyed bool) *schema {
+	var names []string
+	for _, kind := range valueTypes {
+		names = append(names, kind.String())
+	}
+	value := receivedValueShape()
+	value.Description = `Bytes are Base64. A float or double may be "NaN", "Infinity" or "-Infinity".`
+	members := schemas.Members{
+		{Name: "key", Schema: of("The entry's name.", "string")},
+		{Name: "type", Schema: oneOf("The Java type. Without it, an integer is an int or a long, and a fraction a double.", names)},
+		{Name: "value", Schema: value},
+	}
+	if !keyed {
+		return schemas.Object(members[1:], "value")
+	}
+	return schemas.Object(members, "key", "value")
+}
+
+func typedMapShape() *schema { return arrayOf("One element for each entry.", typedValueShape(true)) }
+
+// bodyShape describes a body as it stands in JSON. Send takes both forms of a map or stream.
+func bodyShape(bodyType schemas.DestinationType, sending, typed bool) *schema {
+	switch bodyType {
+	case schemas.TextType:
+		return &schema{Description: "UTF-8 text.", Type: schemas.Types{"string"}, ContentMediaType: "text/plain"}
+	case schemas.XMLType:
+		return &schema{Description: "A well-formed XML document.", Type: schemas.Types{"string"}, ContentMediaType: "application/xml"}
+	case schemas.BytesType:
+		return &schema{
+			Description: "Any bytes; Base64 where they stand inside JSON.", Type: schemas.Types{"string"},
+			ContentMediaType: "application/octet-stream", ContentEncoding: "base64",
+		}
+	case schemas.MapType:
+		switch {
+		case sending:
+			return &schema{AnyOf: []*schema{typedMapShape(), flatMapShape(scalarShape())}}
+		case typed:
+			return typedMapShape()
+		}
+		return flatMapShape(receivedValueShape())
+	case schemas.StreamType:
+		item := receivedValueShape()
+		if sending {
+			item = &schema{AnyOf: []*schema{typedValueShape(false), scalarShape()}}
+		} else if typed {
+			item = typedValueShape(false)
+		}
+		return arrayOf("The stream's items, in order.", item)
+	default:
+		return of("Each message as it is: text, bytes, a map or a stream.", "string", "object", "array")
+	}
+}
+
+func sendResultShape() *schema {
+	return schemas.Object(schemas.Members{
+		{Name: "messageId", Schema: of("The JMSMessageID.", "string")},
+		{Name: "destination", Schema: of("Where the message went.", "string")},
+		{Name: "destinationType", Schema: oneOf("The form of the document.", schemas.DestinationTypes())},
+	}, "messageId", "destination", "destinationType")
+}
+
+// EnvelopeSchema describes what AppendEnvelope writes and ParseEnvelope reads.
+func EnvelopeSchema() *schemas.JSONSchema {
+	members := schemas.Members{
+		{Name: "destinationType", Schema: oneOf("The form of the body.", schemas.DestinationTypes())},
+		{Name: "body", Schema: of("A string for text and XML, Base64 for bytes, and JSON for a map or stream.", "string", "object", "array", "null")},
+		{Name: "properties", Schema: &schema{AnyOf: []*schema{flatMapShape(receivedValueShape()), typedMapShape()}}},
+	}
+	for _, header := range headers() {
+		members = append(members, schemas.Member{Name: header.id, Schema: header.shape})
+	}
+	s := schemas.Object(members)
+	s.Dialect, s.Title = schemas.Draft07, "Envelope"
+	return s
+}
+
+// ErrorSchema describes what AppendError writes.
+func ErrorSchema() *schemas.JSONSchema {
+	s := schemas.Object(schemas.Members{{Name: "error", Schema: schemas.Object(schemas.Members{
+		{Name: "kind", Schema: oneOf("What the failure means.", jms.Kinds())},
+		{Name: "message", Schema: of("The cause, for people.", "string")},
+		{Name: "code", Schema: of("The broker's own name for the failure.", "string")},
+	}, "kind", "message")}}, "error")
+	s.Dialect, s.Title = schemas.Draft07, "Failed document"
+	return s
+}
+
+// header is a document property: a value that travels beside the body.
+type header struct {
+	id, label      string
+	shape          *schema
+	sent, received bool
+	tracked        bool
+}
+
+func headers() []header {
+	priority := of("The JMSPriority.", "integer")
+	priority.Minimum, priority.Maximum = new(int64(0)), new(int64(jms.MaxPriority))
+	modes := []jms.DeliveryMode{jms.Persistent, jms.NonPersistent}
+	return []header{
+		{id: "correlationId", label: "Correlation ID", shape: of("The JMSCorrelationID.", "string"), sent: true, received: true},
+		{id: "messageType", label: "Message Type", shape: of("The JMSType.", "string"), sent: true, received: true},
+		{id: "messageClass", label: "Message Class", shape: oneOf("The JMS interface.", jms.Classes()), sent: true, received: true},
+		{id: "priority", label: "Priority", shape: priority, sent: true, received: true},
+		{id: "deliveryMode", label: "Delivery Mode", shape: oneOf("The JMSDeliveryMode.", modes), sent: true, received: true},
+		{id: "replyTo", label: "Reply To", shape: of("The JMSReplyTo.", "string"), sent: true, received: true},
+		{id: "destination", label: "Destination", shape: of("The JMSDestination.", "string"), sent: true, received: true},
+		{id: "timeToLive", label: "Time to Live", shape: of("Milliseconds until the message expires; 0 is never.", "integer"), sent: true},
+		{id: "messageId", label: "Message ID", shape: of("The JMSMessageID.", "string"), received: true},
+		{id: "timestamp", label: "Timestamp", shape: of("When it was sent, in milliseconds since 1970 UTC.", "integer"), received: true},
+		{
+			id: "expirationTime", label: "Expiration Time", received: true, tracked: true,
+			shape: of("When it expires, in milliseconds since 1970 UTC; 0 is never.", "integer"),
+		},
+		{id: "redelivered", label: "Redelivered", shape: of("Whether it may have been delivered before.", "boolean"), received: true},
+		{id: "deliveryCount", label: "Delivery Count", shape: of("1 on the first delivery.", "integer"), received: true},
+	}
+}

@@ -1,0 +1,116 @@
+package profiles
+
+import (
+	"bytes"
+	"encoding/base64"
+	"math"
+	"strconv"
+	"unicode/utf16"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// AppendProperties writes properties as JSON: flat, or in the array form that keeps their types.
+func AppendProperties(out []byte, properties []jms.Entry, typed bool) []byte {
+	return appendMap(out, properties, typed)
+}
+
+func appendMap(out []byte, entries []jms.Entry, typed bool) []byte {
+	if typed {
+		return appendTyped(out, entries, true)
+	}
+	out = append(out, '{')
+	for i, entry := range entries {
+		out = appendValue(append(appendString(appendComma(out, i), entry.Key), ':'), entry.Value, false)
+	}
+	return append(out, '}')
+}
+
+func appendStream(out []byte, items []jms.Entry, typed bool) []byte {
+	if typed {
+		return appendTyped(out, items, false)
+	}
+	out = append(out, '[')
+	for i, item := range items {
+		out = appendValue(appendComma(out, i), item.Value, false)
+	}
+	return append(out, ']')
+}
+
+func appendTyped(out []byte, entries []jms.Entry, keyed bool) []byte {
+	out = append(out, '[')
+	for i, entry := range entries {
+		out = append(appendComma(out, i), '{')
+		if keyed {
+			out = append(appendString(append(out, `"key":`...), entry.Key), ',')
+		}
+		if kind := entry.Value.Type(); kind != jms.TypeNull {
+			out = append(appendString(append(out, `"type":`...), kind.String()), ',')
+		}
+		out = append(appendValue(append(out, `"value":`...), entry.Value, true), '}')
+	}
+	return append(out, ']')
+}
+
+func appendComma(out []byte, index int) []byte {
+	if index > 0 {
+		return append(out, ',')
+	}
+	return out
+}
+
+func appendValue(out []byte, v jms.Value, typed bool) []byte {
+	switch v.Type() {
+	case jms.TypeBoolean:
+		return strconv.AppendBool(out, v.Bool())
+	case jms.TypeByte, jms.TypeShort, jms.TypeInt, jms.TypeLong:
+		return strconv.AppendInt(out, v.Int64(), 10)
+	case jms.TypeFloat:
+		return appendFloat(out, v.Float64(), 32)
+	case jms.TypeDouble:
+		return appendFloat(out, v.Float64(), 64)
+	case jms.TypeChar:
+		if r := rune(v.Int64()); !utf16.IsSurrogate(r) {
+			return appendString(out, string(r))
+		}
+		return strconv.AppendInt(out, v.Int64(), 10) // No JSON string holds half a surrogate pair.
+	case jms.TypeString:
+		return appendString(out, v.Text())
+	case jms.TypeBytes:
+		return appendBase64(out, []byte(v.Text()))
+	case jms.TypeMap:
+		return appendMap(out, v.Entries(), typed)
+	case jms.TypeList:
+		return appendStream(out, v.Entries(), typed)
+	default:
+		return append(out, "null"...)
+	}
+}
+
+// appendFloat writes 3 as 3.0, so that it is read back as a fraction, and what JSON has no number for as Java spells it.
+func appendFloat(out []byte, f float64, bits int) []byte {
+	switch {
+	case math.IsNaN(f):
+		return append(out, `"NaN"`...)
+	case math.IsInf(f, 1):
+		return append(out, `"Infinity"`...)
+	case math.IsInf(f, -1):
+		return append(out, `"-Infinity"`...)
+	}
+	start := len(out)
+	if out = jsontext.AppendFloat(out, f, bits); !bytes.ContainsAny(out[start:], ".e") {
+		out = append(out, ".0"...)
+	}
+	return out
+}
+
+func appendString[T string | []byte](out []byte, text T) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // It fails only on invalid UTF-8, which no message has.
+	return out
+}
+
+func appendBase64(out, content []byte) []byte {
+	return append(base64.StdEncoding.AppendEncode(append(out, '"'), content), '"')
+}

@@ -1,0 +1,35 @@
+package schemas
+
+import "slices"
+
+// MaxMessageSizeProperty is the container property that sets Send's size guard.
+const MaxMessageSizeProperty = "com.boomi.connector.jmssdk.max.message.size"
+
+// Container holds the properties that a host sets for all of its operations.
+type Container struct {
+	MaxMessageSize int
+}
+
+// Values makes Container a Settings.
+func (c Container) Values() Values { return Encode(&c) }
+
+// Bindings makes Container a Form.
+func (c *Container) Bindings() []Binding {
+	return []Binding{
+		BindInteger(&c.MaxMessageSize, Field{
+			ID: MaxMessageSizeProperty, Label: "Maximum Message Size", Default: "1048576", Range: &Range{1, 512 << 20},
+			Help: "The largest document that Send takes, in bytes.",
+		}),
+	}
+}
+
+// DecodeContainer passes over the properties that it does not know, since a host's container serves other connectors too.
+func DecodeContainer(values Values) (Container, Problems) {
+	var container Container
+	fields := FieldsOf(&container)
+	ours := slices.DeleteFunc(slices.Clone(values), func(value Value) bool {
+		return !slices.ContainsFunc(fields, func(field Field) bool { return field.ID == value.ID })
+	})
+	problems := Decode(ours, &container)
+	return container, problems
+}

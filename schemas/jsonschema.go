@@ -1,0 +1,137 @@
+package schemas
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+)
+
+// Draft07 is the dialect of every schema that the connector generates.
+const Draft07 = "http://json-schema.org/draft-07/schema#"
+
+// JSONSchema is the part of JSON Schema draft-07 that the connector writes.
+type JSONSchema struct {
+	Dialect              string          `json:"$schema,omitempty"`
+	Title                string          `json:"title,omitempty"`
+	Description          string          `json:"description,omitempty"`
+	Type                 Types           `json:"type,omitempty"`
+	Enum                 []string        `json:"enum,omitempty"`
+	Default              json.RawMessage `json:"default,omitempty"`
+	WriteOnly            bool            `json:"writeOnly,omitempty"`
+	Minimum              *int64          `json:"minimum,omitempty"`
+	Maximum              *int64          `json:"maximum,omitempty"`
+	MinLength            int             `json:"minLength,omitempty"`
+	ContentMediaType     string          `json:"contentMediaType,omitempty"`
+	ContentEncoding      string          `json:"contentEncoding,omitempty"`
+	Items                *JSONSchema     `json:"items,omitempty"`
+	Properties           Members         `json:"properties,omitempty"`
+	Required             []string        `json:"required,omitempty"`
+	AdditionalProperties *JSONSchema     `json:"additionalProperties,omitempty"`
+	AnyOf                []*JSONSchema   `json:"anyOf,omitempty"`
+	// Never makes this the schema that nothing fits.
+	Never bool `json:"-"`
+}
+
+// MarshalJSON writes the schema that nothing fits as false.
+func (s *JSONSchema) MarshalJSON() ([]byte, error) {
+	if s.Never {
+		return []byte("false"), nil
+	}
+	type plain JSONSchema
+	return marshalReadable((*plain)(s))
+}
+
+// Types are the JSON types that a schema allows.
+type Types []string
+
+// MarshalJSON writes a lone type without its array.
+func (t Types) MarshalJSON() ([]byte, error) {
+	if len(t) == 1 {
+		return json.Marshal(t[0])
+	}
+	return json.Marshal([]string(t))
+}
+
+// Member is one property of an object's schema.
+type Member struct {
+	Name   string
+	Schema *JSONSchema
+}
+
+// Members keep their order, which is the order of a form or a mapping screen.
+type Members []Member
+
+// MarshalJSON writes the members as one object.
+func (m Members) MarshalJSON() ([]byte, error) {
+	out := []byte{'{'}
+	for i, member := range m {
+		schema, err := member.Schema.MarshalJSON()
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(append(strconv.AppendQuote(out, member.Name), ':'), schema...)
+	}
+	return append(out, '}'), nil
+}
+
+// marshalReadable leaves <, > and & as they are.
+func marshalReadable[T any](v T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return out.Bytes(), err
+}
+
+// Object makes the schema of an object that has no members but these.
+func Object(members Members, required ...string) *JSONSchema {
+	return &JSONSchema{Type: Types{"object"}, Properties: members, Required: required, AdditionalProperties: &JSONSchema{Never: true}}
+}
+
+// SettingsSchema makes the schema of a JSON object that holds values for the fields.
+// It checks each field alone; the rules between fields are Validate's.
+func SettingsSchema(title string, fields []Field) *JSONSchema {
+	schema := Object(nil)
+	schema.Dialect, schema.Title = Draft07, title
+	for _, field := range fields {
+		schema.Properties = append(schema.Properties, Member{Name: field.ID, Schema: field.jsonSchema()})
+		if field.Required {
+			schema.Required = append(schema.Required, field.ID)
+		}
+	}
+	return schema
+}
+
+func (f Field) jsonSchema() *JSONSchema {
+	schema := &JSONSchema{Title: f.Label, Description: f.Help, WriteOnly: f.Secret, Default: json.RawMessage(f.Default)}
+	switch f.Type {
+	case Text, Choice:
+		schema.Type = Types{"string"}
+		if f.Default != "" {
+			schema.Default = strconv.AppendQuote(nil, f.Default)
+		}
+	case Boolean:
+		schema.Type = Types{"boolean"}
+	case Integer:
+		schema.Type = Types{"integer"}
+	case Duration:
+		schema.Type, schema.Description = Types{"integer"}, f.Help+" In milliseconds."
+	case Properties:
+		schema.Type = Types{"object", "array"}
+	case Schema:
+		schema.Type = Types{"object", "boolean"}
+	}
+	for _, option := range f.Options {
+		schema.Enum = append(schema.Enum, option.Value)
+	}
+	if f.Range != nil {
+		schema.Minimum, schema.Maximum = &f.Range.Min, &f.Range.Max
+	}
+	if f.Required {
+		schema.MinLength = 1
+	}
+	return schema
+}

@@ -1,0 +1,86 @@
+package schemas
+
+import "time"
+
+// DeliveryPolicy says whether a crash may repeat a message or lose it.
+type DeliveryPolicy string
+
+// The delivery policies.
+const (
+	// AtLeastOnce settles a message only after its own execution has succeeded.
+	AtLeastOnce DeliveryPolicy = "at_least_once"
+	// AtMostOnce settles a message durably before its execution starts.
+	AtMostOnce DeliveryPolicy = "at_most_once"
+)
+
+// AcknowledgeMode says what settles a message.
+type AcknowledgeMode string
+
+// The acknowledge modes.
+const (
+	// AutoAcknowledge settles by the execution's result.
+	AutoAcknowledge AcknowledgeMode = "auto"
+	// DupsOKAcknowledge is AutoAcknowledge, sent to the broker lazily.
+	DupsOKAcknowledge AcknowledgeMode = "dups_ok"
+	// ClientAcknowledge leaves it to the handler, which fails if it returns without settling.
+	ClientAcknowledge AcknowledgeMode = "client"
+)
+
+// Listen holds the settings of the Listen operation. A member left at its zero value takes its default.
+type Listen struct {
+	Source
+	UseTransaction          bool
+	DeliveryPolicy          DeliveryPolicy
+	MaxConcurrentExecutions int
+	AcknowledgeMode         AcknowledgeMode
+	MaxDeliveries           int
+	RedeliveryDelay         *time.Duration
+	DeadLetterDestination   string
+	StopAfter               int
+	StopTimeout             time.Duration
+}
+
+// Values makes Listen a Settings.
+func (l Listen) Values() Values { return Encode(&l) }
+
+// Bindings makes Listen a Form.
+func (l *Listen) Bindings() []Binding {
+	retries := when("delivery_policy", string(AtLeastOnce))
+	return append(l.bindings(),
+		bindUseTransaction(&l.UseTransaction, "Settle by commits, which the broker confirms and syncs, and not by plain acknowledgements."),
+		BindChoice(&l.DeliveryPolicy, Field{
+			ID: "delivery_policy", Label: "Delivery Policy", Default: string(AtLeastOnce),
+			Options: []Option{{string(AtLeastOnce), "At least once"}, {string(AtMostOnce), "At most once"}},
+			Help:    "Whether a message is settled after its execution succeeds, or before it starts.",
+		}),
+		BindInteger(&l.MaxConcurrentExecutions, Field{
+			ID: "max_concurrent_executions", Label: "Maximum Concurrent Executions", Default: "1", Range: &Range{1, 1000},
+			Help: "How many messages run at once. With 1, they run in order.",
+		}),
+		BindChoice(&l.AcknowledgeMode, Field{
+			ID: "acknowledge_mode", Label: "Acknowledge Mode", Default: string(AutoAcknowledge), VisibleWhen: retries,
+			Options: []Option{{string(AutoAcknowledge), "Auto"}, {string(DupsOKAcknowledge), "Duplicates OK"}, {string(ClientAcknowledge), "Client"}},
+			Help:    "What settles a message: its execution's result, the same but lazily, or the handler's own call.",
+		}),
+		BindInteger(&l.MaxDeliveries, Field{
+			ID: "max_deliveries", Label: "Maximum Deliveries", Default: "7", Range: &Range{1, maxCount}, VisibleWhen: retries,
+			Help: "After this many failed executions, a message is dead-lettered.",
+		}),
+		BindOptionalDuration(&l.RedeliveryDelay, Field{
+			ID: "redelivery_delay", Label: "Redelivery Delay", Default: "1000", Range: &Range{0, 24 * hourMillis}, VisibleWhen: retries,
+			Help: "The wait before a failed message runs again. It doubles each time, up to a minute.",
+		}),
+		BindText(&l.DeadLetterDestination, Field{
+			ID: "dead_letter_destination", Label: "Dead Letter Destination",
+			Help: "Where messages that cannot be processed go. Without it: queue:DLQ. plus the source's name.",
+		}),
+		BindInteger(&l.StopAfter, Field{
+			ID: "stop_after", Label: "Stop After", Range: &Range{1, maxCount},
+			Help: "Stop cleanly after this many successful executions. Without it, the listener runs until it is stopped.",
+		}),
+		BindDuration(&l.StopTimeout, Field{
+			ID: "stop_timeout", Label: "Stop Timeout", Default: "30000", Range: &Range{1, 24 * hourMillis},
+			Help: "How long running executions may go on once the listener is told to stop.",
+		}),
+	)
+}

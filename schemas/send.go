@@ -1,0 +1,80 @@
+package schemas
+
+import (
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// MaxTimeToLive bounds time_to_live, far enough out to mean never.
+const MaxTimeToLive = 100 * time.Duration(yearMillis) * time.Millisecond
+
+// Send holds the settings of the Send operation. A member left at its zero value takes its default.
+type Send struct {
+	Destination          string
+	DestinationType      DestinationType
+	PayloadSchema        string
+	UseTransaction       bool
+	TransactionBatchSize int
+	// CustomProperties is JSON; see Properties.
+	CustomProperties string
+	CorrelationID    string
+	MessageType      string
+	MessageClass     jms.Class
+	Priority         *int
+	ReplyTo          string
+	TimeToLive       time.Duration
+	DeliveryMode     jms.DeliveryMode
+	ClientID         string
+}
+
+// Values makes Send a Settings.
+func (s Send) Values() Values { return Encode(&s) }
+
+// Bindings makes Send a Form.
+func (s *Send) Bindings() []Binding {
+	var classes []Option
+	for _, class := range jms.Classes() {
+		classes = append(classes, Option{Value: string(class), Label: string(class)})
+	}
+	destinationType := bindDestinationType(&s.DestinationType, "The form of the documents. With neither this nor message_class, it is text.")
+	destinationType.Field.Overridable = true
+	return []Binding{
+		BindText(&s.Destination, Field{
+			ID: "destination", Label: "Destination", Importable: true, Overridable: true,
+			Help: "Where to send: queue:NAME or topic:NAME. Without it, each document must name its own.",
+		}),
+		destinationType,
+		bindPayloadSchema(&s.PayloadSchema),
+		bindUseTransaction(&s.UseTransaction, "Send each batch of documents whole or not at all."),
+		BindInteger(&s.TransactionBatchSize, Field{
+			ID: "transaction_batch_size", Label: "Transaction Batch Size", Default: "1", Range: &Range{1, 1_000_000},
+			VisibleWhen: when("use_transaction", "true"), Help: "How many documents make one transaction.",
+		}),
+		BindText(&s.CustomProperties, Field{
+			ID: "custom_properties", Label: "Custom Properties", Type: Properties, Overridable: true,
+			Help: `Properties for every message, as {"qty":3} or [{"key":"qty","type":"short","value":3}].`,
+		}),
+		BindText(&s.CorrelationID, Field{ID: "correlation_id", Label: "Correlation ID", Overridable: true, Help: "The JMSCorrelationID header."}),
+		BindText(&s.MessageType, Field{ID: "message_type", Label: "Message Type", Overridable: true, Help: "The JMSType header."}),
+		BindChoice(&s.MessageClass, Field{
+			ID: "message_class", Label: "Message Class", Overridable: true, Options: classes,
+			Help: "The JMS interface of the messages: another way to choose the body.",
+		}),
+		BindOptionalInteger(&s.Priority, Field{
+			ID: "priority", Label: "Priority", Default: "4", Range: &Range{0, jms.MaxPriority}, Overridable: true,
+			Help: "The JMSPriority header; 9 is the most urgent.",
+		}),
+		BindText(&s.ReplyTo, Field{ID: "reply_to", Label: "Reply To", Overridable: true, Help: "The JMSReplyTo header: a destination."}),
+		BindDuration(&s.TimeToLive, Field{
+			ID: "time_to_live", Label: "Time to Live", Default: "0", Range: &Range{0, MaxTimeToLive.Milliseconds()}, Overridable: true,
+			Help: "How long until a message expires; 0 is never.",
+		}),
+		BindChoice(&s.DeliveryMode, Field{
+			ID: "delivery_mode", Label: "Delivery Mode", Default: string(jms.Persistent), Overridable: true,
+			Options: []Option{{string(jms.Persistent), "Persistent"}, {string(jms.NonPersistent), "Non-persistent"}},
+			Help:    "Whether messages survive a restart of the broker.",
+		}),
+		bindClientID(&s.ClientID),
+	}
+}
