@@ -1,0 +1,123 @@
+package embedded
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+type connection struct {
+	store *store
+	// id is random, so a lock file left by an earlier broker at this path cannot be taken for its own.
+	id             int64
+	clientID       string
+	requestTimeout time.Duration
+	lifeLock       *flock.Flock
+
+	// life ends when Close begins, and every call in progress with it.
+	life    context.Context
+	endLife context.CancelFunc
+	closing sync.Once
+}
+
+func connect(ctx context.Context, s *store, clientID string, requestTimeout time.Duration) (*connection, error) {
+	if err := s.reapDead(ctx); err != nil {
+		return nil, err
+	}
+	c := &connection{store: s, id: 1 + rand.Int64N(math.MaxInt64), clientID: clientID, requestTimeout: requestTimeout}
+	var err error
+	if c.lifeLock, err = s.locks.holdLife(c.id); err != nil {
+		return nil, err
+	}
+	err = s.write(ctx, unsynced, func(tx *session) error {
+		added, err := tx.change("INSERT INTO connections VALUES (?, nullif(?, '')) ON CONFLICT DO NOTHING", c.id, clientID)
+		if err != nil {
+			return err
+		}
+		if added == 0 {
+			return jms.Errorf(jms.ErrRejected, "client id %q is in use by another connection", clientID)
+		}
+		// Processes too short-lived for a round of the janitor do their share here.
+		return deleteExpired(tx)
+	})
+	if err != nil {
+		return nil, errors.Join(err, c.dropLifeLock())
+	}
+	c.life, c.endLife = context.WithCancel(context.Background())
+	return c, nil
+}
+
+func (c *connection) asOwner() sql.NullInt64 { return sql.NullInt64{Int64: c.id, Valid: true} }
+
+// call runs work until ctx, the timeout (0 for none) or the connection ends, and classifies its failure.
+func (c *connection) call(ctx context.Context, timeout time.Duration, work func(context.Context) error) error {
+	if c.life.Err() != nil {
+		return errClosed
+	}
+	ctx, cancel := withTimeout(ctx, timeout)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	err := work(ctx)
+	if errors.Is(err, context.Canceled) && c.life.Err() != nil {
+		return errClosed
+	}
+	return classify(c.store.path, err)
+}
+
+// write is a call that is one transaction.
+func (c *connection) write(ctx context.Context, level durability, work func(*session) error) error {
+	return c.call(ctx, c.requestTimeout, func(ctx context.Context) error { return c.store.write(ctx, level, work) })
+}
+
+func (c *connection) reapDead(ctx context.Context) error {
+	return c.call(ctx, c.requestTimeout, c.store.reapDead)
+}
+
+func (c *connection) Broker() string { return "Embedded broker at " + c.store.path }
+
+func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
+	if c.life.Err() != nil {
+		return nil, errClosed
+	}
+	return &producer{connection: c, idPrefix: "ID:" + uuid.NewString() + ":"}, nil
+}
+
+func (c *connection) NewTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {
+	d := jms.Destination{Kind: kind, Name: uuid.NewString()}
+	if !d.IsTemporary() {
+		return jms.Destination{}, jms.Errorf(jms.ErrInvalidConfig, "a temporary destination is a temp-queue or a temp-topic")
+	}
+	err := c.write(ctx, unsynced, func(tx *session) error {
+		_, err := createMailbox(tx, d, c.asOwner())
+		return err
+	})
+	if err != nil {
+		return jms.Destination{}, err
+	}
+	return d, nil
+}
+
+// Close gives up the lock whatever else fails, so what it could not clear up is reaped like a dead process's.
+func (c *connection) Close(ctx context.Context) (err error) {
+	c.closing.Do(func() {
+		c.endLife()
+		ctx, cancel := withTimeout(context.WithoutCancel(ctx), c.requestTimeout)
+		defer cancel()
+		err = errors.Join(c.store.endConnections(ctx, []int64{c.id}), c.dropLifeLock(), c.store.release())
+	})
+	return classify(c.store.path, err)
+}
+
+func (c *connection) dropLifeLock() error {
+	defer c.store.locks.forget(c.id)
+	return c.lifeLock.Unlock()
+}

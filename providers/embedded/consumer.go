@@ -1,0 +1,275 @@
+package embedded
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// consumer fetches nothing ahead: a message is claimed only by the Receive or Poll that returns it.
+type consumer struct {
+	connection *connection
+	seat       seat
+	// ownsMailbox is set for a subscription that ends with its consumer.
+	ownsMailbox bool
+	// finder belongs to the receiving goroutine.
+	finder finder
+	// roomChanged wakes a Receive whose window was full.
+	roomChanged chan struct{}
+	closed      atomic.Bool
+
+	mutex   sync.Mutex
+	window  int
+	lastTag jms.Tag
+	// unsettled gives the message of each delivery that is out.
+	unsettled map[jms.Tag]int64
+}
+
+func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
+	if err := checkDestination(source.Destination, true); err != nil {
+		return nil, err
+	}
+	level := unsynced
+	if source.Subscription != "" {
+		if source.Destination.Kind != jms.Topic {
+			return nil, jms.Errorf(jms.ErrInvalidConfig, "a durable subscription needs a topic, not %s", source.Destination)
+		}
+		level = synced
+	}
+	filter, err := parseSelector(source.Selector)
+	if err != nil {
+		return nil, err
+	}
+	if filter == nil {
+		source.Selector = ""
+	}
+	if source.Destination.IsTopic() {
+		filter = nil // A subscription's selector is applied as messages are published.
+	}
+	if err := c.reapDead(ctx); err != nil {
+		return nil, err
+	}
+	var at seat
+	err = c.write(ctx, level, func(tx *session) (err error) {
+		if at.mailbox, err = c.sourceMailbox(tx, source); err == nil {
+			_, err = tx.get("INSERT INTO consumers (connection, mailbox) VALUES (?, ?) RETURNING id", args{c.id, at.mailbox}, &at.consumer)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &consumer{
+		connection:  c,
+		seat:        at,
+		ownsMailbox: source.Destination.IsTopic() && source.Subscription == "",
+		finder:      finder{seat: at, selector: filter},
+		roomChanged: make(chan struct{}, 1),
+		window:      source.Window,
+		unsettled:   map[jms.Tag]int64{},
+	}, nil
+}
+
+func (c *consumer) checkOpen() error {
+	if c.closed.Load() || c.connection.life.Err() != nil {
+		return errClosed
+	}
+	return nil
+}
+
+func (c *consumer) SetWindow(n int) error {
+	c.changeRoom(func() { c.window = n })
+	return c.checkOpen()
+}
+
+func (c *consumer) changeRoom(change func()) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	change()
+	select {
+	case c.roomChanged <- struct{}{}:
+	default:
+	}
+}
+
+func (c *consumer) room() int {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.window - len(c.unsettled)
+}
+
+func (c *consumer) Receive(ctx context.Context) (deliveries []jms.Delivery, err error) {
+	if err := c.checkOpen(); err != nil {
+		return nil, err
+	}
+	err = c.connection.call(ctx, 0, func(ctx context.Context) (err error) {
+		for {
+			var rung <-chan struct{}
+			if c.room() > 0 {
+				rung = c.connection.store.bell.next()
+				if deliveries, err = c.take(ctx, c.room); err != nil || len(deliveries) > 0 {
+					return err
+				}
+			}
+			select {
+			case <-rung:
+			case <-c.roomChanged:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
+	})
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return deliveries, err
+}
+
+func (c *consumer) Poll(ctx context.Context) (deliveries []jms.Delivery, err error) {
+	if err := c.checkOpen(); err != nil {
+		return nil, err
+	}
+	err = c.connection.call(ctx, c.connection.requestTimeout, func(ctx context.Context) (err error) {
+		if err = c.connection.store.reapDead(ctx); err == nil {
+			deliveries, err = c.take(ctx, func() int { return 1 })
+		}
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return deliveries, err
+}
+
+// take claims as many messages as are waiting and there is room for, which may be none.
+func (c *consumer) take(ctx context.Context, room func() int) ([]jms.Delivery, error) {
+	for {
+		// Most wake-ups are for other mailboxes, so look before queueing for the right to write.
+		var picks []pick
+		var unfinished bool
+		err := c.connection.store.read(ctx, func(tx *session) (err error) {
+			picks, unfinished, err = c.finder.next(tx, 1)
+			return err
+		})
+		if err != nil || len(picks) == 0 && !unfinished || room() <= 0 {
+			return nil, err
+		}
+		if len(picks) > 0 {
+			if deliveries, err := c.claim(ctx, room); err != nil || len(deliveries) > 0 {
+				return deliveries, err
+			}
+		}
+	}
+}
+
+// claim returns nothing if another consumer was quicker. It measures the room
+// only when its turn has come, as the settling that it queued behind has made more.
+func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, error) {
+	advanced := c.finder
+	var picks []pick
+	var records []record
+	err := c.connection.store.write(ctx, unsynced, func(tx *session) (err error) {
+		limit := room()
+		if limit <= 0 {
+			return nil
+		}
+		if picks, _, err = advanced.next(tx, limit); err != nil {
+			return err
+		}
+		messages := make([]int64, len(picks))
+		for i, picked := range picks {
+			messages[i] = picked.message
+		}
+		records, err = claim(tx, c.seat, messages)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.finder = advanced
+	deliveries := make([]jms.Delivery, len(picks))
+	for i, picked := range picks {
+		deliveries[i].Message = records[i].messageOrUnreadable()
+		setDeliveryCount(deliveries[i].Message, picked.deliveries)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	for i, picked := range picks {
+		c.lastTag++
+		deliveries[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked.message
+	}
+	return deliveries, nil
+}
+
+func setDeliveryCount(m *jms.Message, earlierDeliveries int) {
+	m.DeliveryCount, m.Redelivered = earlierDeliveries+1, earlierDeliveries > 0
+}
+
+func (c *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
+	return c.settle(ctx, unsynced, tags)
+}
+
+func (c *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
+	return commitFailure(ctx, c.settle(ctx, synced, tags))
+}
+
+func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag) error {
+	if err := c.checkOpen(); err != nil || len(tags) == 0 {
+		return err
+	}
+	messages := c.messagesOf(tags)
+	if len(messages) != len(tags) {
+		return jms.Errorf(jms.ErrRejected, "%d of the %d deliveries to settle are not out with this consumer", len(tags)-len(messages), len(tags))
+	}
+	if err := c.connection.write(ctx, level, func(tx *session) error { return settle(tx, c.seat, messages) }); err != nil {
+		return err
+	}
+	c.changeRoom(func() {
+		for _, tag := range tags {
+			delete(c.unsettled, tag)
+		}
+	})
+	return nil
+}
+
+// messagesOf leaves out repeats, and the tags that are not out.
+func (c *consumer) messagesOf(tags []jms.Tag) []int64 {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	messages := make([]int64, 0, len(tags))
+	for _, tag := range tags {
+		if message, out := c.unsettled[tag]; out {
+			messages = append(messages, message)
+		}
+	}
+	slices.Sort(messages)
+	return slices.Compact(messages)
+}
+
+// Close ends the whole connection if it fails, as nothing else would free the messages.
+func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
+	if c.closed.Swap(true) {
+		return nil
+	}
+	err := c.connection.write(context.WithoutCancel(ctx), unsynced, func(tx *session) error {
+		if c.ownsMailbox {
+			return deleteMailbox(tx, c.seat.mailbox)
+		}
+		if err := countDelivery(tx, c.seat, c.messagesOf(seen)); err != nil {
+			return err
+		}
+		if err := handBack(tx, c.seat.consumer, 0); err != nil {
+			return err
+		}
+		return tx.exec("DELETE FROM consumers WHERE id = ?", c.seat.consumer)
+	})
+	if err != nil {
+		return errors.Join(err, c.connection.Close(ctx))
+	}
+	c.connection.store.bell.ring()
+	return nil
+}

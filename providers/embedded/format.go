@@ -1,0 +1,83 @@
+package embedded
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// applicationID is "JMSc" in ASCII.
+	applicationID = 0x4A4D5363
+	formatVersion = 1
+)
+
+//go:embed schema.sql
+var schema string
+
+// checkHeader refuses a file that is neither empty nor ours before SQLite opens it,
+// as merely opening a database can recover or checkpoint it.
+//
+// The file must not be open in this process: closing any descriptor of a file
+// drops all the POSIX locks that the process has on it, SQLite's included.
+func checkHeader(path string) error {
+	const magic, versionOffset, applicationOffset = "SQLite format 3\x00", 60, 68
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	header, err := io.ReadAll(io.LimitReader(file, applicationOffset+4))
+	if err = errors.Join(err, file.Close()); err != nil || len(header) == 0 {
+		return err
+	}
+	if len(header) < applicationOffset+4 || !bytes.HasPrefix(header, []byte(magic)) {
+		return notOurs(path)
+	}
+	return checkFormat(path,
+		int64(binary.BigEndian.Uint32(header[applicationOffset:])), int64(binary.BigEndian.Uint32(header[versionOffset:])))
+}
+
+func checkFormat(path string, application, version int64) error {
+	switch {
+	case application != applicationID || version < 1:
+		return notOurs(path)
+	case version > formatVersion:
+		return jms.Errorf(jms.ErrUnsupported,
+			"%s has format version %d, and this jms-connector reads up to version %d; upgrade it", path, version, formatVersion)
+	}
+	return nil
+}
+
+func notOurs(path string) error {
+	return jms.Errorf(jms.ErrInvalidConfig,
+		"%s is not a file of the embedded broker, and was left as it is; name one that is, or a new file", path)
+}
+
+// ensureFormat lays out an empty file and checks any other. The layout is committed before
+// the switch to write-ahead logging, so that the file's own header names it from the start.
+func ensureFormat(s *session, path string) error {
+	var application, version, pages int64
+	_, err := s.get("SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count", nil, &application, &version, &pages)
+	if err != nil {
+		return err
+	}
+	if pages == 0 {
+		err = s.script(fmt.Sprintf("PRAGMA page_size = 8192; BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+			schema, applicationID, formatVersion))
+		if err != nil {
+			s.rollback()
+		}
+	} else {
+		err = checkFormat(path, application, version)
+	}
+	if err != nil {
+		return err
+	}
+	return s.script("PRAGMA journal_mode = WAL")
+}

@@ -1,0 +1,114 @@
+package embedded
+
+import (
+	"context"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+var (
+	orders = jms.Destination{Name: "orders"}
+	news   = jms.Destination{Kind: jms.Topic, Name: "news"}
+)
+
+// patience only turns a hang into a failure.
+const patience = 2 * time.Minute
+
+func patient(t testing.TB) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	return ctx
+}
+
+func newPath(t testing.TB) string { return filepath.Join(t.TempDir(), "broker.db") }
+
+func dialerFor(t testing.TB, url string, more ...schemas.Value) jms.Dialer {
+	t.Helper()
+	broker, problems := schemas.Resolve([]schemas.Provider{Provider()}, append(schemas.Values{{ID: "url", Text: url}}, more...))
+	require.NoError(t, problems.Err())
+	return broker.Dialer
+}
+
+// client is a connection whose calls must succeed.
+type client struct {
+	jms.Connection
+	t        testing.TB
+	ctx      context.Context
+	producer jms.Producer
+}
+
+func dial(t testing.TB, path, clientID string, more ...schemas.Value) *client {
+	t.Helper()
+	ctx := patient(t)
+	opened, err := dialerFor(t, "embedded:"+path, more...).Dial(ctx, clientID)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, opened.Close(ctx)) })
+	producer, err := opened.NewProducer(ctx)
+	require.NoError(t, err)
+	return &client{Connection: opened, t: t, ctx: ctx, producer: producer}
+}
+
+func text(to jms.Destination, body string) *jms.Message {
+	return &jms.Message{
+		Headers: jms.Headers{Class: jms.TextMessage, Destination: to, Priority: jms.DefaultPriority, DeliveryMode: jms.Persistent},
+		Body:    []byte(body),
+	}
+}
+
+func (c *client) commit(messages ...*jms.Message) []string {
+	c.t.Helper()
+	ids, err := c.producer.Commit(c.ctx, messages)
+	require.NoError(c.t, err)
+	return ids
+}
+
+func (c *client) consume(source jms.Source) jms.Consumer {
+	c.t.Helper()
+	opened, err := c.NewConsumer(c.ctx, source)
+	require.NoError(c.t, err)
+	return opened
+}
+
+func (c *client) receive(from jms.Consumer) []jms.Delivery {
+	c.t.Helper()
+	deliveries, err := from.Receive(c.ctx)
+	require.NoError(c.t, err)
+	return deliveries
+}
+
+// pollAll takes, without settling them, all the messages that are waiting.
+func (c *client) pollAll(from jms.Consumer) (all []jms.Delivery) {
+	c.t.Helper()
+	for {
+		deliveries, err := from.Poll(c.ctx)
+		require.NoError(c.t, err)
+		if len(deliveries) == 0 {
+			return all
+		}
+		all = append(all, deliveries...)
+	}
+}
+
+func (c *client) store() *store { return c.Connection.(*connection).store }
+
+func bodies(deliveries []jms.Delivery) []string {
+	texts := make([]string, len(deliveries))
+	for i, delivery := range deliveries {
+		texts[i] = string(delivery.Message.Body)
+	}
+	return texts
+}
+
+func tags(deliveries []jms.Delivery) []jms.Tag {
+	all := make([]jms.Tag, len(deliveries))
+	for i, delivery := range deliveries {
+		all[i] = delivery.Tag
+	}
+	return all
+}

@@ -1,0 +1,103 @@
+package embedded
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// janitorInterval bounds how long a dead process's messages stay away from waiting consumers.
+const janitorInterval = 200 * time.Millisecond
+
+// runJanitor does the work that no call asks for, until ctx ends. A round that finds
+// nothing to do writes nothing. A chore that fails is tried again in the next round; a fault
+// of the file reaches the user through the calls that meet it too.
+func (s *store) runJanitor(ctx context.Context) {
+	ticker := time.NewTicker(janitorInterval)
+	defer ticker.Stop()
+	var seenVersion int64
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		_ = s.reapDead(ctx)
+		// A sender may have died between its commit and its ring.
+		if version, err := s.outsideVersion(ctx); err != nil || version != seenVersion {
+			seenVersion = version
+			s.bell.ringHere()
+		}
+		_ = s.sweepExpired(ctx)
+	}
+}
+
+// outsideVersion changes whenever another process commits.
+func (s *store) outsideVersion(ctx context.Context) (version int64, err error) {
+	err = s.read(ctx, func(tx *session) error {
+		_, err := tx.get("PRAGMA data_version", nil, &version)
+		return err
+	})
+	return version, err
+}
+
+// reapDead ends the connections whose locks nobody holds. The dead stay dead and
+// their ids are not used again, so it does not matter who else reaps at the same time.
+func (s *store) reapDead(ctx context.Context) error {
+	var connections []int64
+	err := s.read(ctx, func(tx *session) (err error) {
+		connections, err = tx.ids("SELECT id FROM connections")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.endConnections(ctx, slices.DeleteFunc(connections, func(id int64) bool { return !s.locks.isDead(id) }))
+}
+
+// endConnections hands back what the connections hold, counted as delivered, and drops all that they own.
+func (s *store) endConnections(ctx context.Context, connections []int64) error {
+	if len(connections) == 0 {
+		return nil
+	}
+	err := s.write(ctx, unsynced, func(tx *session) error {
+		list := idList(connections)
+		consumers, err := tx.ids("SELECT id FROM consumers WHERE connection IN (SELECT value FROM json_each(?))", list)
+		if err != nil {
+			return err
+		}
+		for _, consumer := range consumers {
+			if err := handBack(tx, consumer, 1); err != nil {
+				return err
+			}
+		}
+		return tx.exec("DELETE FROM connections WHERE id IN (SELECT value FROM json_each(?))", list)
+	})
+	if err != nil {
+		return err
+	}
+	for _, id := range connections {
+		s.locks.forget(id)
+	}
+	s.bell.ring()
+	return nil
+}
+
+// sweepExpired deletes the waiting messages that have expired, a batch to a transaction.
+// It stops after half a round, so that a mass of them holds up no other chore.
+func (s *store) sweepExpired(ctx context.Context) error {
+	for start := time.Now(); time.Since(start) < janitorInterval/2; {
+		var due bool
+		err := s.read(ctx, func(tx *session) error {
+			_, err := tx.get("SELECT EXISTS ("+expiredSlots+")", args{time.Now().UnixMilli()}, &due)
+			return err
+		})
+		if err != nil || !due {
+			return err
+		}
+		if err := s.write(ctx, unsynced, deleteExpired); err != nil {
+			return err
+		}
+	}
+	return nil
+}

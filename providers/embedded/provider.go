@@ -1,0 +1,105 @@
+// Package embedded is a broker in a SQLite file, which any number of processes
+// on one machine can share. There is no server: each process does the broker's
+// work for its own connections, and clears up after processes that have died.
+//
+// docs/embedded-broker.md describes its guarantees and the file's format.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/adrg/xdg"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const scheme = "embedded"
+
+// Provider declares the embedded broker.
+func Provider() schemas.Provider {
+	return schemas.Provider{
+		Name:         "embedded",
+		Label:        "Embedded broker",
+		Schemes:      []string{scheme},
+		Capabilities: jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true},
+		NewSettings:  func() schemas.ProviderSettings { return settings{} },
+	}
+}
+
+// settings is empty: the URL says all that the embedded broker needs.
+type settings struct{}
+
+func (settings) Bindings() []schemas.Binding { return nil }
+
+func (settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Problems) {
+	path, err := pathOf(common.URL)
+	if err != nil {
+		var problems schemas.Problems
+		problems.Check("url", err)
+		return nil, problems
+	}
+	return dialer{path: path, connectTimeout: common.ConnectTimeout, requestTimeout: common.RequestTimeout}, nil
+}
+
+// pathOf gives the absolute path that a URL names. Nothing in the path is an escape.
+func pathOf(url string) (string, error) {
+	_, path, _ := strings.Cut(url, ":")
+	path, hasSlashes := strings.CutPrefix(path, "//")
+	switch {
+	case path == "":
+		return defaultPath(), nil
+	case strings.ContainsRune(path, 0):
+		return "", errors.New("a path cannot hold a NUL character")
+	case hasSlashes && path[0] != '/':
+		return "", errors.New("the embedded broker has no host; write embedded:PATH or embedded:///ABSOLUTE/PATH")
+	case hasSlashes && filepath.VolumeName(path[1:]) != "":
+		path = path[1:] // embedded:///C:/broker.db
+	}
+	return filepath.Abs(path)
+}
+
+func defaultPath() string { return filepath.Join(xdg.StateHome, "jms-connector", "broker.db") }
+
+type dialer struct {
+	path           string
+	connectTimeout time.Duration
+	requestTimeout time.Duration
+}
+
+func (dialer) CheckDestination(d jms.Destination, subscribing bool) error {
+	return checkDestination(d, subscribing)
+}
+
+func (d dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
+	ctx, cancel := withTimeout(ctx, d.connectTimeout)
+	defer cancel()
+	// Any other missing directory is more likely a slip than a wish.
+	if d.path == defaultPath() {
+		if err := os.MkdirAll(filepath.Dir(d.path), privateDirectory); err != nil {
+			return nil, classify(d.path, err)
+		}
+	}
+	shared, err := acquireStore(ctx, d.path)
+	if err != nil {
+		return nil, classify(d.path, err)
+	}
+	opened, err := connect(ctx, shared, clientID, d.requestTimeout)
+	if err != nil {
+		return nil, classify(d.path, errors.Join(err, shared.release()))
+	}
+	return opened, nil
+}
+
+// withTimeout takes a timeout of 0 for none.
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, timeout)
+}

@@ -1,0 +1,111 @@
+package embedded
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
+
+// store is this process's hold on one broker file, shared by all its connections to that file.
+type store struct {
+	*database
+	path  string
+	locks lockDirectory
+	bell  *bell
+
+	stopJanitor context.CancelFunc
+	janitor     sync.WaitGroup
+
+	identity fs.FileInfo
+	// users is guarded by openStores.
+	users int
+}
+
+// openStores is global because POSIX locks are: see checkHeader.
+var openStores = struct {
+	*semaphore.Weighted
+	list []*store
+}{Weighted: semaphore.NewWeighted(1)}
+
+// acquireStore opens the file at path, or makes it. Each success needs one release.
+func acquireStore(ctx context.Context, path string) (*store, error) {
+	if err := openStores.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer openStores.Release(1)
+	identity, err := statOrCreate(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range openStores.list {
+		if os.SameFile(s.identity, identity) {
+			s.users++
+			return s, nil
+		}
+	}
+	s, err := openStore(ctx, path, identity)
+	if err == nil {
+		openStores.list = append(openStores.list, s)
+	}
+	return s, err
+}
+
+// statOrCreate makes the file itself, as SQLite would make it readable by all.
+func statOrCreate(path string) (fs.FileInfo, error) {
+	identity, err := os.Stat(path)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return identity, err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, privateFile)
+	if err != nil {
+		return nil, err
+	}
+	identity, err = file.Stat()
+	return identity, errors.Join(err, file.Close())
+}
+
+func openStore(ctx context.Context, path string, identity fs.FileInfo) (*store, error) {
+	if !identity.Mode().IsRegular() {
+		return nil, notOurs(path)
+	}
+	// Processes that reach the file by different links must agree on its lock directory.
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkHeader(path); err != nil {
+		return nil, err
+	}
+	locks, err := makeLockDirectory(path)
+	if err != nil {
+		return nil, err
+	}
+	db, err := openDatabase(ctx, path, locks.writeGate())
+	if err != nil {
+		return nil, err
+	}
+	life, stop := context.WithCancel(context.Background())
+	s := &store{database: db, path: path, locks: locks, bell: newBell(locks.file("bell")), stopJanitor: stop, identity: identity, users: 1}
+	s.janitor.Go(func() { s.runJanitor(life) })
+	return s, nil
+}
+
+func (s *store) release() error {
+	if err := openStores.Acquire(context.Background(), 1); err != nil {
+		return err
+	}
+	defer openStores.Release(1)
+	if s.users--; s.users > 0 {
+		return nil
+	}
+	openStores.list = slices.DeleteFunc(openStores.list, func(open *store) bool { return open == s })
+	s.stopJanitor()
+	s.janitor.Wait()
+	return errors.Join(s.bell.close(), s.close())
+}
