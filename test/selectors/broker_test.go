@@ -1,0 +1,100 @@
+// Package selectors_test compares jms/selector with the selectors of a real ActiveMQ Classic.
+package selectors_test
+
+import (
+	"context"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+
+const (
+	// patience only turns a hang into a failure.
+	patience = 2 * time.Minute
+	// window is more than any test sends, so nothing needs acknowledging.
+	window = 400
+)
+
+// destination is a new queue or topic on the shared broker, with a connection of its own.
+type destination struct {
+	t          *testing.T
+	ctx        context.Context
+	name       jms.Destination
+	connection jms.Connection
+	producer   jms.Producer
+}
+
+func newDestination(t *testing.T, kind jms.DestinationKind) *destination {
+	t.Helper()
+	settings := schemas.Connection{URL: testbed.ActiveMQFor(t).URL()}
+	broker, problems := schemas.Resolve([]schemas.Provider{openwire.Provider()}, settings.Values())
+	require.Empty(t, problems)
+
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	connection, err := broker.Dialer.Dial(ctx, "")
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, connection.Close(ctx)) })
+	producer, err := connection.NewProducer(ctx)
+	require.NoError(t, err)
+	return &destination{t, ctx, jms.Destination{Kind: kind, Name: testbed.Name(t)}, connection, producer}
+}
+
+func (d *destination) open(selector string) (jms.Consumer, error) {
+	return d.connection.NewConsumer(d.ctx, jms.Source{Destination: d.name, Selector: selector, Window: window})
+}
+
+func (d *destination) trySend(m jms.Message) error {
+	m.Class, m.Destination = jms.PlainMessage, d.name
+	return d.producer.Send(d.ctx, []*jms.Message{&m})[0].Err
+}
+
+func (d *destination) send(messages ...jms.Message) {
+	d.t.Helper()
+	for _, m := range messages {
+		require.NoError(d.t, d.trySend(m))
+	}
+}
+
+// subscribe opens a consumer that also takes the sentinel, whose arrival shows
+// that the broker has judged every earlier message.
+func (d *destination) subscribe(selector string) jms.Consumer {
+	d.t.Helper()
+	consumer, err := d.open("sentinel = TRUE OR (" + selector + ")")
+	require.NoError(d.t, err, selector)
+	return consumer
+}
+
+func (d *destination) sendSentinel() {
+	d.t.Helper()
+	d.send(messageWith(jms.Entry{Key: "sentinel", Value: jms.Boolean(true)}))
+}
+
+func (d *destination) receiveUntilSentinel(consumer jms.Consumer) []*jms.Message {
+	d.t.Helper()
+	var received []*jms.Message
+	for {
+		deliveries, err := consumer.Receive(d.ctx)
+		require.NoError(d.t, err)
+		for _, delivery := range deliveries {
+			if _, last := jms.Lookup(delivery.Message.Properties, "sentinel"); last {
+				return received
+			}
+			received = append(received, delivery.Message)
+		}
+	}
+}
+
+func messageWith(properties ...jms.Entry) jms.Message {
+	return jms.Message{Headers: jms.Headers{DeliveryMode: jms.NonPersistent}, Properties: properties}
+}
