@@ -1,0 +1,120 @@
+// Package operations carries out Browse, Send, Get and Listen: batching, delivery
+// policy, redelivery and dead-lettering. It knows no broker and no gRPC.
+package operations
+
+import (
+	"context"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Connector runs operations on a set of providers, any number at once.
+type Connector struct {
+	Providers []schemas.Provider
+}
+
+// Request holds a host's settings for one operation.
+type Request struct {
+	Connection, Operation, Container schemas.Values
+}
+
+// Host is the other end of a running operation.
+type Host[In, Out any] struct {
+	// Inbox is closed when the host will say no more.
+	Inbox <-chan In
+	// Send is never called by two goroutines at once. It blocks while the host is not reading.
+	Send func(Out) error
+}
+
+// Validate checks a request without connecting. With no operation, it checks the connection alone.
+func (c *Connector) Validate(operation schemas.Operation, request Request) schemas.Problems {
+	var problems schemas.Problems
+	switch operation {
+	case "":
+		_, problems = schemas.Resolve(c.Providers, request.Connection)
+	case schemas.SendOperation:
+		_, problems = c.planSend(request)
+	case schemas.GetOperation:
+		_, problems = c.planGet(request)
+	case schemas.ListenOperation:
+		_, problems = c.planListen(request)
+	default:
+		problems.Addf("operation", "must be one of %v, not %q", schemas.Operations(), operation)
+	}
+	return problems
+}
+
+// TestConnection logs in to the broker and out again, and says what the broker is.
+func (c *Connector) TestConnection(ctx context.Context, connection schemas.Values) (provider, broker string, err error) {
+	resolved, problems := schemas.Resolve(c.Providers, connection)
+	if problems != nil {
+		return "", "", problems
+	}
+	link, err := resolved.Dialer.Dial(ctx, resolved.Settings.ClientID)
+	if err != nil {
+		return "", "", err
+	}
+	return resolved.Provider.Name, link.Broker(), link.Close(ctx)
+}
+
+// Browse generates profiles. It checks the connection's settings, but does not connect.
+func (c *Connector) Browse(request Request) (profiles.Catalog, error) {
+	var settings schemas.Browse
+	target, problems := c.resolve(request, &settings)
+	target.checkDestinationType(settings.DestinationType, &problems)
+	catalog := profiles.Browse(settings, &problems)
+	return catalog, problems.Err()
+}
+
+// target is the broker that an operation is for, and checks what the operation asks of it.
+// Where the connection's settings are too faulty to tell, it finds nothing wrong.
+type target struct {
+	schemas.Broker
+}
+
+func (c *Connector) resolve(request Request, settings schemas.Form) (target, schemas.Problems) {
+	broker, problems := schemas.Resolve(c.Providers, request.Connection)
+	return target{broker}, append(problems, schemas.Decode(request.Operation, settings)...)
+}
+
+// require refuses a field that asks for something that the provider cannot do.
+func (t target) require(field string, asked, able bool, problems *schemas.Problems) {
+	if asked && !able && t.Provider.Name != "" {
+		problems.Check(field, jms.Errorf(jms.ErrUnsupported, "is not supported by the %s provider", t.Provider.Name))
+	}
+}
+
+func (t target) checkDestinationType(bodyType schemas.DestinationType, problems *schemas.Problems) {
+	if bodyType == schemas.OracleXMLType || bodyType == schemas.OracleObjectType {
+		problems.Check("destination_type", jms.Errorf(jms.ErrUnsupported,
+			"%s messages exist only on Oracle AQ, and the provider is %q", bodyType, t.Provider.Name))
+	}
+}
+
+func (t target) checkDestination(d jms.Destination, subscribing bool) error {
+	if t.Dialer == nil || d.IsZero() {
+		return nil
+	}
+	return t.Dialer.CheckDestination(d, subscribing)
+}
+
+// parseDestination gives the zero destination for empty text.
+func (t target) parseDestination(field, text string, subscribing bool, problems *schemas.Problems) jms.Destination {
+	if text == "" {
+		return jms.Destination{}
+	}
+	d, err := jms.ParseDestination(text)
+	problems.Check(field, err)
+	problems.Check(field, t.checkDestination(d, subscribing))
+	return d
+}
+
+// transactionLimit lowers limit to the most messages that one of the broker's commits may cover.
+func (t target) transactionLimit(limit int) int {
+	if most := t.Provider.Capabilities.MaxTransactionSize; most > 0 {
+		return min(limit, most)
+	}
+	return limit
+}

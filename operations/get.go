@@ -1,0 +1,242 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const (
+	// maxHeld and maxHeldBytes bound the messages that one Get has handed over and not
+	// settled. They stay in the broker's memory, and it stops delivering when that is full.
+	maxHeld      = 50_000
+	maxHeldBytes = 256 << 20
+	// firstGetWindow holds until the size of the messages is known.
+	firstGetWindow = 4
+	// stallAfter is how long a Get that holds much must get nothing before the host is warned.
+	stallAfter = 5 * time.Second
+	// stallBytes is the least that can fill a destination's memory.
+	stallBytes = 512 << 10
+)
+
+// GetInput is what the host says during a Get. Its counts are of items, from the start of the call.
+type GetInput struct {
+	// Held says that the host holds that many. Without a transaction, they are acknowledged at once.
+	Held int
+	// Finish ends the call, at any time. With a transaction, it commits the Held items; 0 is a rollback.
+	Finish bool
+	// Seen goes with Finish: that many reached the application, and so count as delivered.
+	Seen int
+}
+
+// GetOutput is what the host is told during a Get: Opened, then items, then Ended.
+type GetOutput struct {
+	Opened bool
+	Items  []GetItem
+	// Warning says why the call may return fewer messages than the broker has.
+	Warning string
+	// Ended says that no more items follow. The call then waits for Finish.
+	Ended bool
+}
+
+// GetItem is a document or, for a message that stays on the broker, an error with the message's headers.
+type GetItem struct {
+	Document profiles.Received
+	Err      *jms.Error
+}
+
+type getPlan struct {
+	sourcePlan
+	settings schemas.Get
+}
+
+func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
+	p := &getPlan{}
+	t, problems := c.resolve(request, &p.settings)
+	s := &p.settings
+	p.sourcePlan = planSource(t, s.Source, s.UseTransaction, &problems)
+	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
+		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
+	}
+	if most := t.transactionLimit(maxHeld); s.UseTransaction && s.MaxMessages > most {
+		problems.Addf("max_messages", "is over %d, the most that a Get takes in one transaction", most)
+	}
+	return p, problems
+}
+
+// handed is an item that the host has been given.
+type handed struct {
+	tag    jms.Tag
+	size   int
+	misfit bool
+}
+
+type getRun struct {
+	*intake
+	settings schemas.Get
+	host     Host[GetInput, GetOutput]
+
+	// unheld are the items after the first held.
+	unheld []handed
+	held   int
+	// A misfit stays with this consumer until the call ends, so that the call does not get it twice.
+	misfits, misfitBytes int
+	unheldBytes          int
+	ended                bool
+}
+
+// Get hands messages to the host, and settles those that the host says it holds.
+// If the host goes away without finishing, the rest go back to the broker.
+func (c *Connector) Get(ctx context.Context, request Request, host Host[GetInput, GetOutput]) error {
+	plan, problems := c.planGet(request)
+	if problems != nil {
+		return problems
+	}
+	window, limit := firstGetWindow, cmp.Or(plan.settings.MaxMessages, unlimited)
+	if plan.settings.ReceiveMode == schemas.NoWait {
+		window, limit = 0, 1
+	}
+	if plan.settings.UseTransaction {
+		limit = min(limit, plan.transactionLimit(maxHeld))
+	}
+	in, err := plan.open(ctx, window, limit)
+	if err != nil {
+		return err
+	}
+	run := &getRun{intake: in, settings: plan.settings, host: host}
+	seen, err := run.loop(ctx)
+	return cmp.Or(err, in.close(run.tagsBefore(seen)))
+}
+
+// loop returns how many items may have reached the application.
+func (g *getRun) loop(ctx context.Context) (seen int, err error) {
+	var timeout <-chan time.Time
+	if mode := g.settings.ReceiveMode; mode == schemas.LimitedWithTimeout || mode == schemas.UnlimitedWithTimeout {
+		timeout = time.After(g.settings.ReceiveTimeout)
+	}
+	quiet := time.NewTimer(stallAfter)
+	defer quiet.Stop()
+	for err = g.host.Send(GetOutput{Opened: true}); err == nil; {
+		arrivals := g.received
+		if g.ended || g.full() {
+			arrivals = nil
+		}
+		select {
+		case batch := <-arrivals:
+			quiet.Reset(stallAfter)
+			err = cmp.Or(batch.err, g.hand(batch.arrivals))
+		case <-timeout:
+			err = g.end("")
+		case <-quiet.C:
+			err = g.warnOfStall()
+		case outcome := <-g.settled:
+			g.finishFlush()
+			err = outcome.err
+		case input, open := <-g.host.Inbox:
+			if !open {
+				return unlimited, nil
+			}
+			if input.Finish || !g.settings.UseTransaction {
+				g.hold(input.Held)
+			}
+			if input.Finish {
+				return input.Seen, nil
+			}
+		case <-ctx.Done():
+			return unlimited, ctx.Err()
+		}
+		if err == nil {
+			err = g.pace()
+		}
+	}
+	return unlimited, err
+}
+
+func (g *getRun) count() int { return g.held + len(g.unheld) }
+
+func (g *getRun) full() bool {
+	return len(g.unheld)+g.misfits >= maxHeld || g.unheldBytes+g.misfitBytes >= maxHeldBytes
+}
+
+// hand gives the host as many of the arrivals as the call still wants. The others go back when it ends.
+func (g *getRun) hand(arrivals []arrival) error {
+	arrivals = arrivals[:min(len(arrivals), g.limit-g.count())]
+	items := make([]GetItem, len(arrivals))
+	for i, a := range arrivals {
+		items[i] = GetItem{Document: a.document, Err: a.misfit}
+		g.unheld = append(g.unheld, handed{tag: a.tag, size: a.size, misfit: a.misfit != nil})
+		g.unheldBytes += a.size
+		g.noteSize(a.size)
+	}
+	if len(items) > 0 {
+		if err := g.host.Send(GetOutput{Items: items}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case g.settings.ReceiveMode == schemas.NoWait, g.count() == g.settings.MaxMessages:
+		return g.end("")
+	case g.settings.UseTransaction && (g.full() || g.count() == g.limit):
+		return g.end(fmt.Sprintf("the transaction is full at %d messages and %d bytes; another Get takes the rest", g.count(), g.unheldBytes))
+	}
+	return nil
+}
+
+// hold marks the first count items as the host's, and queues them to be settled.
+func (g *getRun) hold(count int) {
+	for ; g.held < count && len(g.unheld) > 0; g.held++ {
+		item := g.unheld[0]
+		g.unheld, g.unheldBytes = g.unheld[1:], g.unheldBytes-item.size
+		if item.misfit {
+			g.misfits, g.misfitBytes = g.misfits+1, g.misfitBytes+item.size
+		} else {
+			g.pending = append(g.pending, item.tag)
+		}
+	}
+}
+
+// pace settles what it can, and keeps the broker a bounded way ahead of the host.
+func (g *getRun) pace() error {
+	if !g.ended && g.full() && len(g.unheld) == 0 {
+		return g.end(fmt.Sprintf("the call ends early, as it holds %d messages that do not fit", g.misfits))
+	}
+	if !g.ended && g.count() > 0 {
+		g.window = len(g.unheld) + g.misfits + 1 + g.fitting(maxWindow, maxWindowBytes)
+	}
+	g.flush()
+	return g.adjust()
+}
+
+func (g *getRun) end(warning string) error {
+	if g.ended {
+		return nil
+	}
+	g.ended, g.window = true, 0
+	return cmp.Or(g.adjust(), g.host.Send(GetOutput{Ended: true, Warning: warning}))
+}
+
+// warnOfStall cannot tell a stalled broker from an empty queue: both are silent.
+func (g *getRun) warnOfStall() error {
+	count := len(g.unheld) + g.misfits
+	if g.ended || g.unheldBytes+g.misfitBytes+count*brokerOverhead < stallBytes {
+		return nil
+	}
+	return g.host.Send(GetOutput{Warning: fmt.Sprintf("nothing has come for %v while %d messages are unsettled; "+
+		"if the destination has more, the broker is out of memory for them, and a smaller max_messages helps", stallAfter, count)})
+}
+
+// tagsBefore lists the unsettled documents among the first count items.
+func (g *getRun) tagsBefore(count int) []jms.Tag {
+	var tags []jms.Tag
+	for i, item := range g.unheld {
+		if g.held+i < count && !item.misfit {
+			tags = append(tags, item.tag)
+		}
+	}
+	return tags
+}

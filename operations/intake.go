@@ -1,0 +1,182 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+const (
+	// maxWindow and maxWindowBytes bound what is fetched ahead of the host.
+	maxWindow      = 2048
+	maxWindowBytes = 16 << 20
+	// A non-durable subscriber competes with nobody, and the broker discards what it
+	// leaves waiting, so it fetches far ahead however slow the host is.
+	transientWindow      = 32_000
+	transientWindowBytes = 64 << 20
+
+	unlimited = math.MaxInt
+)
+
+// arrival is a received message with its document, or else with the reason that it has none.
+type arrival struct {
+	tag      jms.Tag
+	message  *jms.Message
+	document profiles.Received
+	misfit   *jms.Error
+	size     int
+}
+
+type received struct {
+	arrivals []arrival
+	err      error
+}
+
+type settled struct {
+	tags []jms.Tag
+	err  error
+}
+
+// intake is the receive engine under Get and Listen. It receives and decodes on one
+// goroutine and settles on another; its methods belong to the operation's own loop.
+type intake struct {
+	plan       *sourcePlan
+	connection jms.Connection
+	consumer   jms.Consumer
+	// lasting outlives the host, so that what the host has finished is still settled.
+	lasting context.Context
+
+	// received is closed after a failure, or after the one poll.
+	received      chan received
+	stopReceiving context.CancelFunc
+	// typicalSize jumps to a larger message's size at once, and sinks slowly.
+	typicalSize int
+
+	// window is how many unsettled messages are wanted, and limit how many in all.
+	window, limit int
+	brokerWindow  int
+
+	// settled yields the outcome of each flush, which the loop passes to finishFlush.
+	settled  chan settled
+	pending  []jms.Tag
+	flushing bool
+	flushed  int
+}
+
+// open subscribes. With a window of 0, it polls once instead of receiving.
+func (p *sourcePlan) open(ctx context.Context, window, limit int) (*intake, error) {
+	connection, err := p.Dialer.Dial(ctx, p.clientID)
+	if err != nil {
+		return nil, err
+	}
+	in := &intake{
+		plan: p, connection: connection, lasting: context.WithoutCancel(ctx),
+		received: make(chan received), settled: make(chan settled, 1),
+		window: window, limit: limit,
+	}
+	in.brokerWindow = in.wanted()
+	source := p.source
+	source.Window = in.brokerWindow
+	if in.consumer, err = connection.NewConsumer(ctx, source); err != nil {
+		_ = connection.Close(in.lasting) // The first failure is the one to report.
+		return nil, err
+	}
+	ctx, in.stopReceiving = context.WithCancel(in.lasting)
+	go in.receive(ctx, window == 0)
+	return in, nil
+}
+
+func (in *intake) receive(ctx context.Context, once bool) {
+	defer close(in.received)
+	next := in.consumer.Receive
+	if once {
+		next = in.consumer.Poll
+	}
+	for {
+		deliveries, err := next(ctx)
+		arrivals := make([]arrival, len(deliveries))
+		for i, delivery := range deliveries {
+			a := &arrivals[i]
+			a.tag, a.message, a.size = delivery.Tag, delivery.Message, delivery.Message.Size()
+			a.document, a.misfit = in.plan.decoder.Decode(delivery.Message)
+		}
+		select {
+		case in.received <- received{arrivals: arrivals, err: err}:
+		case <-ctx.Done():
+			return
+		}
+		if once || err != nil {
+			return
+		}
+	}
+}
+
+func (in *intake) noteSize(size int) {
+	in.typicalSize = max(size, in.typicalSize-(in.typicalSize+63)/64)
+}
+
+// fitting says how many typical messages, up to count, fit in so many bytes.
+func (in *intake) fitting(count, bytes int) int { return min(count, bytes/max(in.typicalSize, 1)) }
+
+func (in *intake) wanted() int {
+	window := in.window
+	if window > 0 && in.plan.transient() {
+		window += in.fitting(transientWindow, transientWindowBytes)
+	}
+	return max(0, min(window, in.limit-in.flushed))
+}
+
+// adjust tells the broker of a change in window or limit.
+func (in *intake) adjust() error {
+	wanted := in.wanted()
+	if wanted == in.brokerWindow {
+		return nil
+	}
+	in.brokerWindow = wanted
+	return in.consumer.SetWindow(wanted)
+}
+
+// flush starts to settle what is pending, unless an earlier flush is still under
+// way. Whatever finishes meanwhile shares the next one, and so one disk sync.
+func (in *intake) flush() {
+	if in.flushing || len(in.pending) == 0 {
+		return
+	}
+	settle, count := in.consumer.Ack, len(in.pending)
+	if in.plan.source.Transacted {
+		settle, count = in.consumer.Commit, in.plan.transactionLimit(count)
+	}
+	tags := in.pending[:count:count]
+	in.pending, in.flushing, in.flushed = in.pending[count:], true, in.flushed+count
+	// The window shrinks first, or settling would let in messages past the limit.
+	if err := in.adjust(); err != nil {
+		in.settled <- settled{tags: tags, err: err}
+		return
+	}
+	go func() { in.settled <- settled{tags: tags, err: settle(in.lasting, tags)} }()
+}
+
+func (in *intake) finishFlush() { in.flushing = false }
+
+// close settles what is pending and hands the rest back; see jms.Consumer.Close for seen.
+func (in *intake) close(seen []jms.Tag) error {
+	in.stopReceiving()
+	for range in.received { //nolint:revive // These go back to the broker with the rest.
+	}
+	in.limit = 0
+	var err error
+	for in.flush(); in.flushing; in.flush() {
+		err = cmp.Or(err, (<-in.settled).err)
+		in.finishFlush()
+	}
+	closeErr := in.consumer.Close(in.lasting, seen)
+	_ = in.connection.Close(in.lasting) // Closing the consumer confirmed all that matters.
+	if in.plan.source.Transacted || in.flushed == 0 {
+		// Only plain acknowledgements rest on the close. What is unsettled goes back however the link ends.
+		return err
+	}
+	return cmp.Or(err, closeErr)
+}

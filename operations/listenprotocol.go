@@ -1,0 +1,68 @@
+package operations
+
+import (
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// ListenInput is what the host says during a Listen. Nothing is delivered before its first one, which may be empty.
+type ListenInput struct {
+	Outcomes []Outcome
+	// Stop ends intake. The host goes on reporting until it has seen Drained and its executions have ended.
+	Stop bool
+	// Finish ends the call.
+	Finish bool
+	// Interrupted goes with Finish: the deliveries whose executions started and have no outcome.
+	Interrupted []uint64
+}
+
+// Outcome is the result of one execution.
+type Outcome struct {
+	ID       uint64
+	Duration time.Duration
+	Failed   bool
+	// Permanent and Reason go with Failed.
+	Permanent bool
+	Reason    string
+	// Confirm asks for a Verdict once a success is settled. A failure always gets one.
+	Confirm bool
+}
+
+// ListenOutput is what the host is told during a Listen, starting with Opened.
+type ListenOutput struct {
+	Opened     *ListenOpened
+	Deliveries []Delivery
+	Verdicts   []Verdict
+	Events     []profiles.Event
+	// Drained says that no more deliveries follow. At least once, those that have not
+	// started must not start. At most once, they are settled already, and all must run.
+	Drained bool
+}
+
+// ListenOpened says that the subscription is in force, and how the host is to run executions.
+type ListenOpened struct {
+	Concurrency     int
+	Policy          schemas.DeliveryPolicy
+	AcknowledgeMode schemas.AcknowledgeMode
+	Transacted      bool
+	StopTimeout     time.Duration
+}
+
+// Delivery is a message to execute. The host starts deliveries in the order that they come.
+type Delivery struct {
+	ID       uint64
+	Document profiles.Received
+}
+
+// Verdict tells the slot that waits on a delivery what to do next.
+type Verdict struct {
+	ID uint64
+	// Retry is the document to run again after Delay, or nil to free the slot.
+	Retry *profiles.Received
+	Delay time.Duration
+	// Err says that a success could not be settled.
+	Err *jms.Error
+}

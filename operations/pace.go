@@ -1,0 +1,32 @@
+package operations
+
+import "time"
+
+// horizon is how much work a listener fetches ahead: enough to cover the way to the
+// broker and a commit, and little enough that other listeners are not kept waiting.
+const horizon = 100 * time.Millisecond
+
+// pace works out how many messages to fetch beyond those that are running.
+// It goes by how long executions take, not by how many finish: a starved
+// listener finishes few, and would never learn that it could do more.
+type pace struct {
+	concurrency int
+	average     time.Duration
+	ahead       int
+}
+
+// observe takes in one execution. The window grows by one at a time, and shrinks at once.
+func (p *pace) observe(took time.Duration) {
+	const weight = 16
+	if took = max(took, time.Microsecond); p.average == 0 {
+		p.average = took
+	}
+	p.average += (took - p.average) / weight
+	p.ahead = min(p.ahead+1, maxWindow, int(horizon*time.Duration(p.concurrency)/p.average))
+}
+
+// redeliveryDelay doubles first for each failure after the first, up to a minute unless it starts above that.
+func redeliveryDelay(first time.Duration, failures int) time.Duration {
+	const doublingsToAnyCap = 16
+	return max(first, min(first<<min(failures-1, doublingsToAnyCap), time.Minute))
+}

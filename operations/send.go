@@ -1,0 +1,207 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/jms-connector/jms-connector/internal/batch"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxWaitingBytes bounds the encoded documents that wait for the broker.
+const maxWaitingBytes = 2 << 20
+
+// SendInput is what the host says during a Send.
+type SendInput struct {
+	Documents []profiles.Document
+	// Interrupted says that the input was cut short, so an incomplete transaction batch must not be sent.
+	Interrupted bool
+}
+
+// SendOutput is what the host is told during a Send: first Opened, then one result for each document, in order.
+type SendOutput struct {
+	Opened  *SendOpened
+	Results []profiles.SendResult
+}
+
+// SendOpened says that the broker is connected.
+type SendOpened struct {
+	// MaxMessageSize lets the host refuse a document without reading all of it.
+	MaxMessageSize int
+	// Type is the destination type of a document that does not choose its own.
+	Type schemas.DestinationType
+}
+
+type sendPlan struct {
+	target
+	settings schemas.Send
+	encoder  *profiles.Encoder
+	maxSize  int
+}
+
+func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
+	p := &sendPlan{}
+	var problems schemas.Problems
+	p.target, problems = c.resolve(request, &p.settings)
+	container, more := schemas.DecodeContainer(request.Container)
+	problems = append(problems, more...)
+	p.maxSize = container.MaxMessageSize
+	p.checkDestinationType(p.settings.DestinationType, &problems)
+	p.encoder = profiles.NewEncoder(p.settings, p.maxSize, &problems)
+	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
+	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
+	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, &problems)
+	if size := p.settings.TransactionBatchSize; p.transactionLimit(size) < size {
+		problems.Check("transaction_batch_size", jms.Errorf(jms.ErrUnsupported,
+			"is over %d, the most that the %s provider commits at once", p.transactionLimit(size), p.Provider.Name))
+	}
+	return p, problems
+}
+
+// outgoing is a document on its way. It has a message, or else its result has an error.
+type outgoing struct {
+	// number is the document's place in the input, from 1.
+	number  int
+	message *jms.Message
+	size    int
+	result  profiles.SendResult
+}
+
+func (o *outgoing) finish(messageID string, err error) {
+	if err != nil {
+		o.result = profiles.SendResult{Err: jms.Classify(fmt.Errorf("document %d: %w", o.number, err))}
+	} else {
+		o.result.MessageID, o.result.Destination = messageID, o.message.Destination.String()
+	}
+	o.message = nil
+}
+
+func (p *sendPlan) encode(number int, document *profiles.Document) outgoing {
+	o := outgoing{number: number}
+	message, bodyType, failure := p.encoder.Encode(document)
+	if failure != nil {
+		o.finish("", failure)
+		return o
+	}
+	if document.Destination != "" || document.ReplyTo != "" {
+		if err := cmp.Or(p.checkDestination(message.Destination, false), p.checkDestination(message.ReplyTo, false)); err != nil {
+			o.finish("", jms.Errorf(jms.ErrInvalidDocument, "%v", err))
+			return o
+		}
+	}
+	o.message, o.size, o.result.Type = message, message.Size(), bodyType
+	return o
+}
+
+// publisher puts documents on the broker, and reports each one's result in order.
+type publisher interface {
+	publish(ctx context.Context, documents []outgoing) error
+	// end is called after the last document.
+	end(ctx context.Context, interrupted bool) error
+}
+
+// Send publishes the host's documents until its inbox closes. A failed document is a
+// result, not an error of the call. When ctx ends, what has not been sent is dropped.
+func (c *Connector) Send(ctx context.Context, request Request, host Host[SendInput, SendOutput]) error {
+	plan, problems := c.planSend(request)
+	if problems != nil {
+		return problems
+	}
+	connection, err := plan.Dialer.Dial(ctx, cmp.Or(plan.settings.ClientID, plan.Settings.ClientID))
+	if err != nil {
+		return err
+	}
+	// Every result is final by then, so a failure to close changes nothing for the host.
+	defer func() { _ = connection.Close(context.WithoutCancel(ctx)) }()
+	producer, err := connection.NewProducer(ctx)
+	if err != nil {
+		return err
+	}
+	if err := host.Send(SendOutput{Opened: &SendOpened{MaxMessageSize: plan.maxSize, Type: plan.encoder.Type()}}); err != nil {
+		return err
+	}
+	report := func(documents []outgoing) error {
+		results := make([]profiles.SendResult, len(documents))
+		for i := range documents {
+			results[i] = documents[i].result
+		}
+		return host.Send(SendOutput{Results: results})
+	}
+	if plan.settings.UseTransaction {
+		return plan.run(ctx, host.Inbox, &batchPublisher{producer: producer, report: report, size: plan.settings.TransactionBatchSize})
+	}
+	return plan.run(ctx, host.Inbox, newGroupPublisher(plan.target, producer, report))
+}
+
+// run encodes documents on one goroutine while it publishes on another.
+func (p *sendPlan) run(ctx context.Context, inbox <-chan SendInput, to publisher) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	waiting := batch.NewQueue[[]outgoing](maxWaitingBytes)
+	interrupted := false
+	go func() {
+		defer waiting.Close()
+		interrupted = p.encodeAll(ctx, inbox, waiting)
+	}()
+	for {
+		parts, err := waiting.Take(ctx)
+		if errors.Is(err, io.EOF) {
+			return to.end(ctx, interrupted)
+		}
+		if err != nil {
+			return err
+		}
+		documents := parts[0]
+		for _, part := range parts[1:] {
+			documents = append(documents, part...)
+		}
+		if err := to.publish(ctx, documents); err != nil {
+			return err
+		}
+	}
+}
+
+func (p *sendPlan) encodeAll(ctx context.Context, inbox <-chan SendInput, waiting *batch.Queue[[]outgoing]) (interrupted bool) {
+	const resultSize = 256
+	for number := 0; ; {
+		select {
+		case input, open := <-inbox:
+			if !open {
+				return ctx.Err() != nil
+			}
+			documents, size := make([]outgoing, len(input.Documents)), 0
+			for i := range documents {
+				number++
+				documents[i] = p.encode(number, &input.Documents[i])
+				size += resultSize + documents[i].size
+			}
+			if waiting.Put(ctx, documents, size) != nil || input.Interrupted {
+				return true
+			}
+		case <-ctx.Done():
+			return true
+		}
+	}
+}
+
+func messagesOf(documents []outgoing) []*jms.Message {
+	messages := make([]*jms.Message, len(documents))
+	for i := range documents {
+		messages[i] = documents[i].message
+	}
+	return messages
+}
+
+// commit publishes documents in one transaction and, if that succeeds, gives them their results.
+func commit(ctx context.Context, producer jms.Producer, documents []outgoing) error {
+	ids, err := producer.Commit(ctx, messagesOf(documents))
+	for i, id := range ids {
+		documents[i].finish(id, nil)
+	}
+	return err
+}

@@ -1,0 +1,104 @@
+package operations
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// maxGroupBytes keeps a group within the memory that even a tightly limited
+	// destination has free: uncommitted messages count against it, and no consumer can drain them.
+	maxGroupBytes = 256 << 10
+	// brokerOverhead is what ActiveMQ adds to each message's size, beyond what Message.Size does.
+	brokerOverhead = 768
+	// maxGroupStall is how long a group may wait for the broker before it is sent singly.
+	maxGroupStall = 5 * time.Second
+	// shrinkFor is how long groups stay smaller after one has stalled.
+	shrinkFor = 5 * time.Minute
+)
+
+// groupPublisher serves a Send without a transaction. Documents that are already
+// waiting share one broker commit, which is one disk sync; each still fails alone.
+type groupPublisher struct {
+	producer jms.Producer
+	report   func([]outgoing) error
+	maxCount int
+	stall    time.Duration
+
+	budget   int
+	shrunkAt time.Time
+}
+
+func newGroupPublisher(t target, producer jms.Producer, report func([]outgoing) error) *groupPublisher {
+	return &groupPublisher{
+		producer: producer, report: report, budget: maxGroupBytes,
+		maxCount: t.transactionLimit(maxGroupBytes), stall: min(maxGroupStall, t.Settings.RequestTimeout),
+	}
+}
+
+func (p *groupPublisher) publish(ctx context.Context, documents []outgoing) error {
+	for len(documents) > 0 {
+		run, grouped := p.nextRun(documents)
+		switch {
+		case run[0].message == nil:
+		case grouped && len(run) > 1:
+			p.sendGroup(ctx, run)
+		default:
+			p.sendSingly(ctx, run)
+		}
+		if err := p.report(run); err != nil {
+			return err
+		}
+		documents = documents[len(run):]
+	}
+	return nil
+}
+
+func (*groupPublisher) end(context.Context, bool) error { return nil }
+
+// nextRun cuts off the leading documents that are alike, whether failed, groupable or neither, and fit the budget.
+func (p *groupPublisher) nextRun(documents []outgoing) (run []outgoing, grouped bool) {
+	if p.budget < maxGroupBytes && time.Since(p.shrunkAt) > shrinkFor {
+		p.budget = maxGroupBytes
+	}
+	failed := documents[0].message == nil
+	grouped = !failed && p.producer.Groupable(documents[0].message)
+	count, size := 1, documents[0].size+brokerOverhead
+	for ; count < min(len(documents), p.maxCount); count++ {
+		next := &documents[count]
+		size += next.size + brokerOverhead
+		if size > p.budget || (next.message == nil) != failed || (!failed && p.producer.Groupable(next.message) != grouped) {
+			break
+		}
+	}
+	return documents[:count], grouped
+}
+
+func (p *groupPublisher) sendGroup(ctx context.Context, group []outgoing) {
+	deadline, cancel := context.WithTimeout(ctx, p.stall)
+	err := commit(deadline, p.producer, group)
+	cancel()
+	if err == nil {
+		return
+	}
+	if errors.Is(err, jms.ErrOutcomeUnknown) {
+		for i := range group {
+			group[i].finish("", err)
+		}
+		return
+	}
+	// Nothing of the group was published, so sending it again repeats nothing.
+	if _, oneToBlame := errors.AsType[*jms.BatchError](err); !oneToBlame {
+		p.budget, p.shrunkAt = p.budget/8, time.Now()
+	}
+	p.sendSingly(ctx, group)
+}
+
+func (p *groupPublisher) sendSingly(ctx context.Context, documents []outgoing) {
+	for i, receipt := range p.producer.Send(ctx, messagesOf(documents)) {
+		documents[i].finish(receipt.MessageID, receipt.Err)
+	}
+}
