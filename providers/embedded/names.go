@@ -19,6 +19,8 @@ func checkDestination(d jms.Destination, subscribing bool) error {
 		return jms.Errorf(jms.ErrInvalidConfig, "a queue or topic must be named")
 	case strings.Contains(d.Name, ","):
 		return jms.Errorf(jms.ErrInvalidConfig, "%s has a comma, which brokers read as a list of destinations", d)
+	case strings.Contains(d.Name, "?"):
+		return jms.Errorf(jms.ErrInvalidConfig, "%s has a question mark, which brokers read as the start of options", d)
 	case !strings.ContainsAny(d.Name, anyPart+anyRest):
 		return nil
 	case !subscribing || d.Kind != jms.Topic:

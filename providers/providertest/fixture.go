@@ -1,0 +1,253 @@
+package providertest
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const (
+	// patience only turns a hang into a failure.
+	patience = time.Minute
+	// wideWindow is more than any case leaves unsettled.
+	wideWindow = 900
+	// sentinel is sent last: when it has arrived, nothing sent before it is still to come.
+	sentinel = "sentinel"
+)
+
+// fixture is one case's view of the broker. Its helpers fail the case when a call fails.
+type fixture struct {
+	*require.Assertions
+	t            *testing.T
+	ctx          context.Context
+	dialer       jms.Dialer
+	capabilities jms.Capabilities
+	// connection and producer are ready for the case's use; queue and topic are its own.
+	connection   jms.Connection
+	producer     jms.Producer
+	queue, topic jms.Destination
+}
+
+func newFixture(t *testing.T, broker schemas.Broker) *fixture {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	t.Cleanup(cancel)
+	f := &fixture{
+		Assertions: require.New(t), t: t, ctx: ctx, dialer: broker.Dialer, capabilities: broker.Provider.Capabilities,
+		queue: unique(jms.Queue), topic: unique(jms.Topic),
+	}
+	f.connection = f.dial("")
+	f.producer = f.newProducer(f.connection)
+	return f
+}
+
+func uniqueName() string { return "providertest-" + rand.Text() }
+
+func unique(kind jms.DestinationKind) jms.Destination {
+	return jms.Destination{Kind: kind, Name: uniqueName()}
+}
+
+func (f *fixture) cancelled() context.Context {
+	ctx, cancel := context.WithCancel(f.ctx)
+	cancel()
+	return ctx
+}
+
+func (f *fixture) dial(clientID string) jms.Connection {
+	f.t.Helper()
+	connection, err := f.dialer.Dial(f.ctx, clientID)
+	f.NoError(err)
+	f.t.Cleanup(func() { assert.NoError(f.t, connection.Close(context.WithoutCancel(f.ctx))) })
+	return connection
+}
+
+func (f *fixture) newProducer(connection jms.Connection) jms.Producer {
+	f.t.Helper()
+	producer, err := connection.NewProducer(f.ctx)
+	f.NoError(err)
+	return producer
+}
+
+func message(class jms.Class, to jms.Destination) *jms.Message {
+	return &jms.Message{Headers: jms.Headers{Class: class, Destination: to, Priority: jms.DefaultPriority, DeliveryMode: jms.Persistent}}
+}
+
+func text(to jms.Destination, body string, properties ...jms.Entry) *jms.Message {
+	m := message(jms.TextMessage, to)
+	m.Body, m.Properties = []byte(body), properties
+	return m
+}
+
+func texts(to jms.Destination, bodies ...string) []*jms.Message {
+	messages := make([]*jms.Message, len(bodies))
+	for i, body := range bodies {
+		messages[i] = text(to, body)
+	}
+	return messages
+}
+
+// numbers gives "0", "1" and so on.
+func numbers(count int) []string {
+	all := make([]string, count)
+	for i := range all {
+		all[i] = strconv.Itoa(i)
+	}
+	return all
+}
+
+// send returns the messages' ids.
+func (f *fixture) send(messages ...*jms.Message) []string {
+	f.t.Helper()
+	receipts := f.producer.Send(f.ctx, messages)
+	f.Len(receipts, len(messages))
+	ids := make([]string, len(receipts))
+	for i, receipt := range receipts {
+		f.NoError(receipt.Err, "message %d", i)
+		ids[i] = receipt.MessageID
+	}
+	return ids
+}
+
+func (f *fixture) sendTexts(to jms.Destination, bodies ...string) []string {
+	f.t.Helper()
+	return f.send(texts(to, bodies...)...)
+}
+
+// reader is a consumer that hands out its deliveries in the amounts asked for.
+type reader struct {
+	jms.Consumer
+	f       *fixture
+	arrived []jms.Delivery
+	lastTag *jms.Tag
+}
+
+func (f *fixture) open(connection jms.Connection, source jms.Source) *reader {
+	f.t.Helper()
+	consumer, err := connection.NewConsumer(f.ctx, source)
+	f.NoError(err)
+	return &reader{Consumer: consumer, f: f}
+}
+
+func (f *fixture) consume(from jms.Destination, window int) *reader {
+	f.t.Helper()
+	return f.open(f.connection, jms.Source{Destination: from, Window: window})
+}
+
+func (r *reader) receiveMore() {
+	r.f.t.Helper()
+	deliveries, err := r.Receive(r.f.ctx)
+	r.f.NoError(err, "after %q", bodiesOf(r.arrived))
+	r.f.NotEmpty(deliveries, "Receive waits for at least one delivery")
+	for _, delivery := range deliveries {
+		r.f.True(r.lastTag == nil || delivery.Tag > *r.lastTag, "tags rise in the order of arrival")
+		r.lastTag = &delivery.Tag
+	}
+	r.arrived = append(r.arrived, deliveries...)
+}
+
+func (r *reader) take(count int) []jms.Delivery {
+	r.f.t.Helper()
+	for len(r.arrived) < count {
+		r.receiveMore()
+	}
+	taken := r.arrived[:count:count]
+	r.arrived = r.arrived[count:]
+	return taken
+}
+
+// takeToSentinel returns what comes before the sentinel, and takes the sentinel too.
+func (r *reader) takeToSentinel() []jms.Delivery {
+	r.f.t.Helper()
+	var taken []jms.Delivery
+	for {
+		next := r.take(1)[0]
+		if string(next.Message.Body) == sentinel {
+			return taken
+		}
+		taken = append(taken, next)
+	}
+}
+
+func (r *reader) poll() []jms.Delivery {
+	r.f.t.Helper()
+	deliveries, err := r.Poll(r.f.ctx)
+	r.f.NoError(err)
+	r.f.LessOrEqual(len(deliveries), 1, "Poll takes one message")
+	return deliveries
+}
+
+func (r *reader) ack(deliveries ...jms.Delivery) {
+	r.f.t.Helper()
+	r.f.NoError(r.Ack(r.f.ctx, tagsOf(deliveries)))
+}
+
+func (r *reader) close(seen ...jms.Delivery) {
+	r.f.t.Helper()
+	r.f.NoError(r.Close(r.f.ctx, tagsOf(seen)))
+}
+
+// remaining returns all that a new consumer gets from a queue. Use it once, last.
+func (f *fixture) remaining(queue jms.Destination) []jms.Delivery {
+	f.t.Helper()
+	f.sendTexts(queue, sentinel)
+	return f.consume(queue, wideWindow).takeToSentinel()
+}
+
+// roundTrip sends messages of one delivery mode through the case's queue.
+func (f *fixture) roundTrip(messages ...*jms.Message) []*jms.Message {
+	f.t.Helper()
+	f.send(messages...)
+	from := f.consume(f.queue, wideWindow)
+	deliveries := from.take(len(messages))
+	from.ack(deliveries...)
+	from.close()
+	return collect(deliveries, func(d jms.Delivery) *jms.Message { return d.Message })
+}
+
+func collect[T any](deliveries []jms.Delivery, part func(jms.Delivery) T) []T {
+	parts := make([]T, len(deliveries))
+	for i, delivery := range deliveries {
+		parts[i] = part(delivery)
+	}
+	return parts
+}
+
+func tagsOf(deliveries []jms.Delivery) []jms.Tag {
+	return collect(deliveries, func(d jms.Delivery) jms.Tag { return d.Tag })
+}
+
+func bodiesOf(deliveries []jms.Delivery) []string {
+	return collect(deliveries, func(d jms.Delivery) string { return string(d.Message.Body) })
+}
+
+func idsOf(deliveries []jms.Delivery) []string {
+	return collect(deliveries, func(d jms.Delivery) string { return d.Message.MessageID })
+}
+
+// requireCounts checks each delivery's count, and that its redelivered flag agrees.
+func (f *fixture) requireCounts(deliveries []jms.Delivery, counts ...int) {
+	f.t.Helper()
+	f.Equal(counts, collect(deliveries, func(d jms.Delivery) int { return d.Message.DeliveryCount }))
+	for _, delivery := range deliveries {
+		f.Equal(delivery.Message.DeliveryCount > 1, delivery.Message.Redelivered)
+	}
+}
+
+func (f *fixture) requireFirstDeliveries(deliveries []jms.Delivery) {
+	f.t.Helper()
+	f.requireCounts(deliveries, slices.Repeat([]int{1}, len(deliveries))...)
+}
+
+func (f *fixture) requireDistinct(ids []string) {
+	f.t.Helper()
+	f.NotContains(ids, "")
+	f.Len(slices.Compact(slices.Sorted(slices.Values(ids))), len(ids), "ids repeat: %q", ids)
+}

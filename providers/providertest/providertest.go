@@ -1,0 +1,71 @@
+// Package providertest is the one suite that every provider passes. It checks the
+// promises of the contract in package jms, through that contract alone.
+//
+// It does not expect what the contract leaves open: order by priority or across
+// delivery modes, the order of a map's entries, or a window kept to the message.
+package providertest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Harness names a provider and a running broker for it. The broker must make
+// destinations on first use, share this machine's clock, and take bodies of 5 MiB.
+type Harness struct {
+	Provider schemas.Provider
+	// Connection leads to the broker. Settings left unset take their defaults.
+	Connection schemas.Connection
+}
+
+// Run runs the suite as subtests of t, skipping what the provider's Capabilities rule out.
+// Its destinations and client ids are unique, so the broker may be in use by others.
+//
+// It ends by checking that no goroutine was left behind, so t must not be a parallel test.
+func Run(t *testing.T, h Harness) {
+	t.Helper()
+	broker, problems := schemas.Resolve([]schemas.Provider{h.Provider}, h.Connection.Values())
+	require.NoError(t, problems.Err())
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+
+	// A group returns only when its parallel cases have.
+	t.Run("cases", func(t *testing.T) {
+		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(), sourceCases, lifecycleCases) {
+			t.Run(c.name, func(t *testing.T) {
+				t.Parallel()
+				c.run(newFixture(t, broker))
+			})
+		}
+	})
+}
+
+type testCase struct {
+	name string
+	run  func(*fixture)
+}
+
+func (f *fixture) needTransactions() { f.need("transactions", f.capabilities.Transactions) }
+func (f *fixture) needSelectors()    { f.need("selectors", f.capabilities.Selectors) }
+func (f *fixture) needDurables() {
+	f.need("durable subscriptions", f.capabilities.DurableSubscriptions)
+}
+
+func (f *fixture) need(what string, declared bool) {
+	if !declared {
+		f.t.Skip("the provider declares no " + what)
+	}
+}
+
+// transactionSize cuts wanted down to what one commit may cover.
+func transactionSize(capabilities jms.Capabilities, wanted int) int {
+	if limit := capabilities.MaxTransactionSize; limit > 0 {
+		return min(wanted, limit)
+	}
+	return wanted
+}
