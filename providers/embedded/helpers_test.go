@@ -112,3 +112,19 @@ func tags(deliveries []jms.Delivery) []jms.Tag {
 	}
 	return all
 }
+
+// count gives the number of rows in one of the file's tables.
+func (c *client) count(table string) (rows int) {
+	c.t.Helper()
+	require.NoError(c.t, c.store().read(c.ctx, func(tx *session) error {
+		_, err := tx.get("SELECT count(*) FROM "+table, nil, &rows)
+		return err
+	}))
+	return rows
+}
+
+// tamper changes the file as no provider call would.
+func (c *client) tamper(statement string) {
+	c.t.Helper()
+	require.NoError(c.t, c.store().write(c.ctx, unsynced, func(tx *session) error { return tx.script(statement) }))
+}
