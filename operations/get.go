@@ -36,12 +36,17 @@ type GetInput struct {
 
 // GetOutput is what the host is told during a Get: Opened, then items, then Ended.
 type GetOutput struct {
-	Opened bool
+	Opened *GetOpened
 	Items  []GetItem
 	// Warning says why the call may return fewer messages than the broker has.
 	Warning string
 	// Ended says that no more items follow. The call then waits for Finish.
 	Ended bool
+}
+
+// GetOpened says that the subscription is in force.
+type GetOpened struct {
+	Transacted bool
 }
 
 // GetItem is a document or, for a message that stays on the broker, an error with the message's headers.
@@ -121,7 +126,7 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 	}
 	quiet := time.NewTimer(stallAfter)
 	defer quiet.Stop()
-	for err = g.host.Send(GetOutput{Opened: true}); err == nil; {
+	for err = g.host.Send(GetOutput{Opened: &GetOpened{Transacted: g.settings.UseTransaction}}); err == nil; {
 		arrivals := g.received
 		if g.ended || g.full() {
 			arrivals = nil

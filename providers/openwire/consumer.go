@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -73,6 +74,10 @@ func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer
 		if ctx.Err() != nil {
 			// The broker may yet open it, and would then hand it messages that nobody reads.
 			_ = l.post(&wire.RemoveInfo{ID: &c.id, LastDelivered: wire.NoneDelivered})
+		}
+		if source.Selector != "" && strings.Contains(err.Error(), "Couldn't create TopicSubscription") {
+			// The broker hides its parser's complaint behind these words.
+			return nil, jms.Because(jms.ErrInvalidConfig, "ActiveMQ cannot read the selector", err)
 		}
 		return nil, err
 	}

@@ -102,15 +102,15 @@ func (c *codec) header(v *string, names *interner) {
 		return
 	}
 	if !c.reading {
-		c.putShortText(*v, MaxHeaderLength)
+		c.putShortText(*v, MaxHeaderLength, appendModified)
 		return
 	}
 	*v = names.intern(c.takeShortText())
 }
 
-func (c *codec) putShortText(text string, limit int) {
+func (c *codec) putShortText(text string, limit int, encode textEncoding) {
 	start := len(c.buf)
-	c.buf = appendModified(append(c.buf, 0, 0), text)
+	c.buf = encode(append(c.buf, 0, 0), text)
 	length := len(c.buf) - start - 2
 	if length > limit {
 		c.fail(fmt.Errorf("%.20q… takes %d bytes, and OpenWire allows a header or key %d", text, length, limit))

@@ -20,12 +20,12 @@ var errInexactText = errors.New("it has text that is not valid Unicode, such as 
 // AppendText appends the content of a TextMessage, given as valid UTF-8.
 func AppendText(out, text []byte) []byte {
 	// The view lasts only for this call, and saves copying a large body.
-	return appendLongText(out, unsafe.String(unsafe.SliceData(text), len(text)))
+	return appendLongText(out, unsafe.String(unsafe.SliceData(text), len(text)), appendModified)
 }
 
-func appendLongText(out []byte, text string) []byte {
+func appendLongText(out []byte, text string, encode textEncoding) []byte {
 	start := len(out)
-	out = appendModified(append(out, 0, 0, 0, 0), text)
+	out = encode(append(out, 0, 0, 0, 0), text)
 	binary.BigEndian.PutUint32(out[start:], uint32(len(out)-start-4))
 	return out
 }

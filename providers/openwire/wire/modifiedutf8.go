@@ -9,6 +9,11 @@ import (
 // Java's "modified UTF-8" differs from UTF-8 in two ways: NUL is C0 80, and a
 // character past U+FFFF is two three-byte surrogates.
 
+// textEncoding is appendPlain or appendModified.
+type textEncoding func(out []byte, text string) []byte
+
+func appendPlain(out []byte, text string) []byte { return append(out, text...) }
+
 // appendModified appends valid UTF-8 text in modified UTF-8.
 func appendModified(out []byte, text string) []byte {
 	if !needsModifying(text) {

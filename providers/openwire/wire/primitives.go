@@ -29,10 +29,14 @@ const (
 // maxShortString is where Java's client changes from tagString to tagLongString.
 const maxShortString = math.MaxInt16 / 4
 
+// Java's client writes every key and string in modified UTF-8. But it, and the broker's
+// selectors, read keys and the strings directly in a map as plain UTF-8, garbling NUL and
+// emoji. So each place is written as it will be read, and both forms are accepted everywhere.
+
 // AppendMap appends properties, or the content of a MapMessage.
 func AppendMap(out []byte, entries []jms.Entry) ([]byte, error) {
 	c := codec{buf: out}
-	c.putEntries(entries, true)
+	c.putEntries(entries, true, appendPlain)
 	return c.buf, c.err
 }
 
@@ -40,22 +44,22 @@ func AppendMap(out []byte, entries []jms.Entry) ([]byte, error) {
 func AppendStream(out []byte, items []jms.Entry) ([]byte, error) {
 	c := codec{buf: out}
 	for _, item := range items {
-		c.putValue(item.Value)
+		c.putValue(item.Value, appendModified)
 	}
 	return c.buf, c.err
 }
 
-func (c *codec) putEntries(entries []jms.Entry, keyed bool) {
+func (c *codec) putEntries(entries []jms.Entry, keyed bool, encode textEncoding) {
 	c.int32(new(int32(len(entries))))
 	for _, entry := range entries {
 		if keyed {
-			c.putShortText(entry.Key, math.MaxUint16)
+			c.putShortText(entry.Key, math.MaxUint16, appendPlain)
 		}
-		c.putValue(entry.Value)
+		c.putValue(entry.Value, encode)
 	}
 }
 
-func (c *codec) putValue(v jms.Value) {
+func (c *codec) putValue(v jms.Value, encode textEncoding) {
 	tag := func(tag uint8) { c.buf = append(c.buf, tag) }
 	switch v.Type() {
 	case jms.TypeNull:
@@ -87,10 +91,10 @@ func (c *codec) putValue(v jms.Value) {
 	case jms.TypeString:
 		if len(v.Text()) < maxShortString {
 			tag(tagString)
-			c.putShortText(v.Text(), math.MaxUint16)
+			c.putShortText(v.Text(), math.MaxUint16, encode)
 		} else {
 			tag(tagLongString)
-			c.buf = appendLongText(c.buf, v.Text())
+			c.buf = appendLongText(c.buf, v.Text(), encode)
 		}
 	case jms.TypeBytes:
 		tag(tagBytes)
@@ -98,10 +102,10 @@ func (c *codec) putValue(v jms.Value) {
 		c.buf = append(c.buf, v.Text()...)
 	case jms.TypeMap:
 		tag(tagMap)
-		c.putEntries(v.Entries(), true)
+		c.putEntries(v.Entries(), true, appendModified)
 	case jms.TypeList:
 		tag(tagList)
-		c.putEntries(v.Entries(), false)
+		c.putEntries(v.Entries(), false, appendModified)
 	}
 }
 

@@ -1,0 +1,122 @@
+package client
+
+import (
+	"errors"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Execution is one run of a handler on one message.
+//
+// Ack, Commit and Rollback are for the acknowledge mode "client". They are called
+// before the handler returns, one of them once, and concern this message alone.
+type Execution struct {
+	profiles.Received
+
+	listener *listener
+	id       uint64
+	started  time.Time
+	// decided says that Ack, Commit or Rollback was called, or that the handler has returned.
+	decided, acknowledged bool
+}
+
+var (
+	errRolledBack      = errors.New("the handler rolled back")
+	errNotAcknowledged = errors.New("the handler returned without calling Ack or Commit, as the acknowledge mode client requires")
+)
+
+// Ack settles the message of a listener without a transaction, whatever the handler does next.
+// It returns once the acknowledgement is on its way to the broker.
+func (e *Execution) Ack() error { return e.settle(false) }
+
+// Commit settles the message of a listener with a transaction, whatever the handler does next.
+// It returns once the broker has confirmed the commit.
+func (e *Execution) Commit() error { return e.settle(true) }
+
+// Rollback fails the execution of a listener with a transaction, whatever the handler returns.
+func (e *Execution) Rollback() error { return e.decide(true) }
+
+// Transacted reports whether the listener uses a transaction, and so Commit in place of Ack.
+func (e *Execution) Transacted() bool { return e.listener.opened.GetTransacted() }
+
+// NeedsAck reports whether the listener's acknowledge mode is "client".
+func (e *Execution) NeedsAck() bool {
+	return e.listener.opened.GetAcknowledgeMode() == string(schemas.ClientAcknowledge)
+}
+
+func (e *Execution) decide(transacted bool) error {
+	switch {
+	case !e.NeedsAck():
+		return jms.Errorf(jms.ErrInvalidConfig, "Ack, Commit and Rollback need the acknowledge mode client")
+	case transacted != e.Transacted():
+		return jms.Errorf(jms.ErrInvalidConfig, "a listener settles by Commit and Rollback if it has use_transaction, and else by Ack")
+	case e.decided:
+		return jms.Errorf(jms.ErrRejected, "this execution is settled already")
+	}
+	e.decided = true
+	return nil
+}
+
+func (e *Execution) settle(transacted bool) error {
+	if err := e.decide(transacted); err != nil {
+		return err
+	}
+	e.acknowledged = true
+	verdict := e.listener.report(&protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started)), Confirm: true})
+	if verdict == nil {
+		return jms.Errorf(jms.ErrOutcomeUnknown, "the outcome is unknown, as the listener ended before confirming it")
+	}
+	if err := convert.ErrorFromProto(verdict.GetError()); err != nil {
+		return err
+	}
+	return nil
+}
+
+// conclude gives the outcome that is still to be reported once the handler has returned err, or nil.
+func (e *Execution) conclude(err error) *protocol.Outcome {
+	switch {
+	case e.acknowledged:
+		return nil
+	case err == nil && e.decided:
+		err = errRolledBack
+	case err == nil && e.NeedsAck():
+		err = errNotAcknowledged
+	}
+	e.decided = true
+	outcome := &protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started))}
+	if err != nil {
+		_, outcome.Permanent = errors.AsType[permanentError](err)
+		outcome.Failed, outcome.Reason = true, convert.Text(err.Error())
+	}
+	return outcome
+}
+
+type permanentError struct{ error }
+
+func (e permanentError) Unwrap() error { return e.error }
+
+// Permanent marks a handler's error as one that no retry can mend, so the message is dead-lettered at once.
+func Permanent(err error) error {
+	if err == nil {
+		return nil
+	}
+	return permanentError{err}
+}
+
+type fatalError struct{ error }
+
+func (e fatalError) Unwrap() error { return e.error }
+
+// Fatal marks a handler's error as the host's fault and not the message's, such as a full disk.
+// The listener stops, the message goes back with no failure counted, and Listen returns err.
+func Fatal(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fatalError{err}
+}

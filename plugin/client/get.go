@@ -1,0 +1,135 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Item is one result of a Get.
+type Item struct {
+	profiles.Received
+	// Err is set for a message that does not fit the type or schema. It stays on the broker, and the item has only its headers.
+	Err *jms.Error
+}
+
+// Getter is a running Get operation. Its calls must not overlap.
+type Getter struct {
+	// OnWarning, if set, is told from within Next why the call may return fewer messages than the broker has.
+	OnWarning func(warning string)
+
+	stream     stream[protocol.GetRequest, protocol.GetResponse]
+	responses  chan *protocol.GetResponse
+	transacted bool
+	// streamErr is set before responses is closed.
+	streamErr error
+
+	seen, held      int64
+	ended, finished bool
+}
+
+// Get subscribes with settings, a schemas.Get. Nothing leaves the broker until Ack or Commit, and the Getter must be closed.
+func (p *Plugin) Get(ctx context.Context, connection, settings schemas.Settings) (*Getter, error) {
+	stream, first, err := openStream(ctx, p.rpc.Get, &protocol.GetRequest{Settings: p.settings(connection, settings)})
+	if err != nil {
+		return nil, err
+	}
+	g := &Getter{stream: stream, responses: make(chan *protocol.GetResponse), transacted: first.GetOpened().GetTransacted()}
+	go g.read()
+	return g, nil
+}
+
+func (g *Getter) read() {
+	defer close(g.responses)
+	defer g.stream.abort()
+	response, err := g.stream.Recv()
+	for ; err == nil; response, err = g.stream.Recv() {
+		g.responses <- response
+	}
+	if !errors.Is(err, io.EOF) {
+		g.streamErr = convert.FromStatus(err)
+	}
+}
+
+// Transacted reports whether the Get uses a transaction.
+func (g *Getter) Transacted() bool { return g.transacted }
+
+// Next waits for at least one item and returns those that are ready. It returns io.EOF when
+// the receive mode has ended the call, and ctx's error, having taken nothing, when ctx ends.
+func (g *Getter) Next(ctx context.Context) ([]Item, error) {
+	for !g.ended && !g.finished {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		select {
+		case response, open := <-g.responses:
+			if !open {
+				return nil, cmp.Or(g.streamErr, io.ErrUnexpectedEOF)
+			}
+			if items := g.take(response); len(items) > 0 {
+				return items, nil
+			}
+		case <-ctx.Done():
+		}
+	}
+	return nil, io.EOF
+}
+
+func (g *Getter) take(response *protocol.GetResponse) []Item {
+	if warning := response.GetWarning(); warning != "" && g.OnWarning != nil {
+		g.OnWarning(warning)
+	}
+	g.ended, g.seen = response.GetEnded(), g.seen+int64(len(response.GetItems()))
+	return convert.Each(response.GetItems(), func(item *protocol.GetItem) Item {
+		return Item{Received: convert.ReceivedFromProto(item.GetDocument()), Err: convert.ErrorFromProto(item.GetError())}
+	})
+}
+
+// Ack says that the host holds every item that Next has returned, so their messages may leave the
+// broker. It does not wait, and does nothing in a transaction. Without one, a Get that is not
+// acknowledged as it goes pauses at 50,000 messages or 256 MiB.
+func (g *Getter) Ack() {
+	if !g.transacted && !g.finished && g.held < g.seen {
+		g.held = g.seen
+		_ = g.stream.Send(&protocol.GetRequest{Held: g.held}) // Next or Commit reports a broken stream.
+	}
+}
+
+// Commit ends the call, and removes from the broker every document that Next has returned: in a
+// transaction, all or none. It returns once the broker has confirmed that.
+func (g *Getter) Commit() error {
+	if g.finished {
+		return jms.Errorf(jms.ErrRejected, "the Get operation has ended already")
+	}
+	g.held = g.seen
+	asked, err := g.finish()
+	if asked && g.transacted && g.held > 0 && errors.Is(err, jms.ErrUnavailable) {
+		return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the commit was not confirmed", err)
+	}
+	return err
+}
+
+// Close ends the call. Whatever was not acknowledged goes back to the broker, so a transaction
+// is rolled back. After Commit it does nothing, so it can be deferred.
+func (g *Getter) Close() error {
+	if g.finished {
+		return nil
+	}
+	_, err := g.finish()
+	return err
+}
+
+func (g *Getter) finish() (asked bool, err error) {
+	g.finished = true
+	asked = g.stream.Send(&protocol.GetRequest{Finish: true, Held: g.held, Seen: g.seen}) == nil
+	for range g.responses { //nolint:revive // Items that Next never returned go back untouched.
+	}
+	return asked, g.streamErr
+}

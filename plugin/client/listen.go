@@ -1,0 +1,194 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/internal/batch"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// cancelGrace is how long Listen waits for handlers after it has cancelled their context.
+const cancelGrace = time.Second
+
+// Handler is the host's side of a Listen.
+type Handler struct {
+	// Execute runs once for each delivery, on up to max_concurrent_executions goroutines. Returning nil
+	// is success; an error or a panic is a failure (see also Permanent and Fatal). Its context ends
+	// only when it is still running stop_timeout after the listener began to stop.
+	Execute func(ctx context.Context, execution *Execution) error
+	// OnEvent, if set, is called for one event at a time, and should return promptly.
+	OnEvent func(event profiles.Event)
+}
+
+// Listen runs a listener with settings, a schemas.Listen, until ctx ends, stop_after is reached or the
+// broker fails. It then lets running executions finish, settles them and hands the other messages
+// back. A clean stop returns nil.
+func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settings, handler Handler) error {
+	if handler.Execute == nil {
+		return jms.Errorf(jms.ErrInvalidConfig, "the handler has no Execute function")
+	}
+	if handler.OnEvent == nil {
+		handler.OnEvent = func(profiles.Event) {}
+	}
+	stream, first, err := openStream(ctx, p.rpc.Listen, &protocol.ListenRequest{Settings: p.settings(connection, settings)})
+	if err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return nil
+		}
+		return err
+	}
+	defer stream.abort()
+	l := &listener{
+		stream: stream, opened: first.GetOpened(), handler: handler,
+		outbox: batch.NewQueue[listenMessage](math.MaxInt), ended: make(chan struct{}),
+		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{},
+	}
+	l.wake.L = &l.mu
+	l.stopping, l.stop = context.WithCancel(ctx)
+	defer l.stop()
+	handler.OnEvent(profiles.Event{Type: profiles.Connected})
+	return l.run(context.WithoutCancel(ctx))
+}
+
+// listenMessage is an outcome, or else a request of its own.
+type listenMessage struct {
+	outcome *protocol.Outcome
+	request *protocol.ListenRequest
+}
+
+// listener is the host's half of a Listen: it runs what the plugin delivers, and leaves all policy to the plugin.
+type listener struct {
+	stream  stream[protocol.ListenRequest, protocol.ListenResponse]
+	opened  *protocol.ListenOpened
+	handler Handler
+	outbox  *batch.Queue[listenMessage]
+
+	// stopping ends when either side begins to stop.
+	stopping context.Context
+	stop     context.CancelFunc
+	// streamErr is set before ended is closed.
+	ended     chan struct{}
+	streamErr error
+
+	mu   sync.Mutex
+	wake sync.Cond
+	// queue holds the deliveries that wait for a slot. No more come once drained is set.
+	queue   []*protocol.Delivery
+	drained bool
+	// running holds the deliveries that have started and have no outcome.
+	running  map[uint64]bool
+	verdicts map[uint64]chan *protocol.Verdict
+	fatal    error
+}
+
+func (l *listener) run(lasting context.Context) error {
+	executions, cancelExecutions := context.WithCancel(lasting)
+	defer cancelExecutions()
+	l.post(listenMessage{request: &protocol.ListenRequest{}})
+	go l.write()
+	go l.read()
+	var slots sync.WaitGroup
+	for range l.opened.GetConcurrency() {
+		slots.Go(func() { l.runSlot(executions) })
+	}
+	idle := make(chan struct{})
+	go func() {
+		slots.Wait()
+		close(idle)
+	}()
+
+	<-l.stopping.Done()
+	l.post(listenMessage{request: &protocol.ListenRequest{Stop: true}})
+	select {
+	case <-idle:
+	case <-time.After(time.Duration(l.opened.GetStopTimeoutNanos())):
+		cancelExecutions()
+		select {
+		case <-idle:
+		case <-time.After(cancelGrace):
+		}
+	}
+
+	finish := &protocol.ListenRequest{Finish: true}
+	l.mu.Lock()
+	for id := range l.running {
+		finish.Interrupted = append(finish.Interrupted, id)
+	}
+	fatal := l.fatal
+	l.post(listenMessage{request: finish})
+	l.outbox.Close()
+	l.mu.Unlock()
+	<-l.ended
+	return cmp.Or(fatal, l.streamErr)
+}
+
+// post never blocks. What is posted after the call has finished is dropped.
+func (l *listener) post(message listenMessage) { _ = l.outbox.Put(context.Background(), message, 0) }
+
+// write sends whatever has gathered as one frame. It ignores the stream's errors, which read reports.
+func (l *listener) write() {
+	for {
+		messages, err := l.outbox.Take(context.Background())
+		if err != nil {
+			return
+		}
+		request := &protocol.ListenRequest{}
+		for _, m := range messages {
+			if m.outcome != nil {
+				request.Outcomes = append(request.Outcomes, m.outcome)
+				continue
+			}
+			request.Stop, request.Finish = request.GetStop() || m.request.GetStop(), m.request.GetFinish()
+			request.Interrupted = m.request.GetInterrupted()
+		}
+		_ = l.stream.Send(request)
+	}
+}
+
+func (l *listener) read() {
+	defer close(l.ended)
+	response, err := l.stream.Recv()
+	for ; err == nil; response, err = l.stream.Recv() {
+		for _, event := range response.GetEvents() {
+			l.handler.OnEvent(convert.EventFromProto(event))
+		}
+		l.accept(response)
+	}
+	if !errors.Is(err, io.EOF) {
+		l.streamErr = convert.FromStatus(err)
+	}
+	l.accept(&protocol.ListenResponse{Drained: true})
+}
+
+func (l *listener) accept(response *protocol.ListenResponse) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if response.GetDrained() {
+		l.drained = true
+		l.stop()
+	}
+	for _, verdict := range response.GetVerdicts() {
+		if waiting := l.verdicts[verdict.GetId()]; waiting != nil {
+			delete(l.verdicts, verdict.GetId())
+			waiting <- verdict
+		}
+	}
+	l.queue = append(l.queue, response.GetDeliveries()...)
+	if l.drained || len(response.GetDeliveries()) >= int(l.opened.GetConcurrency()) {
+		l.wake.Broadcast()
+		return
+	}
+	for range response.GetDeliveries() {
+		l.wake.Signal()
+	}
+}

@@ -1,0 +1,181 @@
+// Package client lets a Go program host the JMS connector. It starts the plugin as a
+// child process, and brings the host no provider and no cgo.
+//
+// Settings are the structs of package schemas or, for a host that draws its forms from
+// Describe, schemas.Values. Faulty settings give a schemas.Problems that lists every fault.
+// Every error from the connector matches one of package jms's kinds with errors.Is.
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/jms-connector/jms-connector/internal/procgroup"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const executableName = "jms-connector"
+
+// Options configure Launch. The zero value is ready to use.
+type Options struct {
+	// Path is the plugin's executable. Without it, that is looked for beside the host's own, and then on PATH.
+	Path string
+	// Stderr receives what the plugin prints, such as a crash. Without it, that goes to os.Stderr.
+	Stderr io.Writer
+}
+
+// Plugin is a running plugin process. It serves any number of operations at once.
+// The process ends with Close, or when the host does.
+type Plugin struct {
+	process   *plugin.Client
+	rpc       protocol.ConnectorClient
+	container schemas.Settings
+}
+
+// Launch starts the plugin, and connects to it with mutual TLS.
+func Launch(options Options) (*Plugin, error) {
+	path, err := locate(options.Path)
+	if err != nil {
+		return nil, err
+	}
+	if options.Stderr == nil {
+		options.Stderr = os.Stderr
+	}
+	command := exec.Command(path)
+	procgroup.Isolate(command)
+	adapter := &grpcPlugin{}
+	process := plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig:  protocol.Handshake(),
+		Plugins:          plugin.PluginSet{protocol.PluginName: adapter},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		Cmd:              command,
+		AutoMTLS:         true,
+		Logger:           hclog.NewNullLogger(),
+		Stderr:           options.Stderr,
+		SyncStderr:       options.Stderr,
+		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithIdleTimeout(0), // The plugin takes a closed connection for the host's death.
+			grpc.WithStaticStreamWindowSize(protocol.FlowWindow),
+			grpc.WithStaticConnWindowSize(protocol.MaxFrameSize),
+			grpc.WithReadBufferSize(protocol.BufferSize),
+			grpc.WithWriteBufferSize(protocol.BufferSize),
+		},
+	})
+	connection, err := process.Client()
+	if err == nil {
+		_, err = connection.Dispense(protocol.PluginName)
+	}
+	if err != nil {
+		process.Kill()
+		return nil, jms.Because(jms.ErrUnavailable, "cannot start the plugin "+path, err)
+	}
+	return &Plugin{process: process, rpc: adapter.rpc}, nil
+}
+
+func locate(path string) (string, error) {
+	candidates := []string{path}
+	if path == "" {
+		candidates = []string{executableName}
+		if host, err := os.Executable(); err == nil {
+			candidates = []string{filepath.Join(filepath.Dir(host), executableName), executableName}
+		}
+	}
+	var err error
+	for _, candidate := range candidates {
+		var found string
+		if found, err = exec.LookPath(candidate); err == nil {
+			return found, nil
+		}
+	}
+	if path == "" {
+		return "", jms.Errorf(jms.ErrInvalidConfig, "the plugin %s is neither beside this program nor on PATH", executableName)
+	}
+	return "", jms.Because(jms.ErrInvalidConfig, "cannot find the plugin", err)
+}
+
+type grpcPlugin struct {
+	plugin.NetRPCUnsupportedPlugin
+	// GRPCPlugin is nil: only the plugin calls GRPCServer.
+	plugin.GRPCPlugin
+	rpc protocol.ConnectorClient
+}
+
+func (p *grpcPlugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, connection *grpc.ClientConn) (any, error) {
+	p.rpc = protocol.NewConnectorClient(connection)
+	return p.rpc, nil
+}
+
+// Close ends the plugin process. Operations that are still running fail, and their unsettled messages go back to the broker.
+func (p *Plugin) Close() { p.process.Kill() }
+
+// WithContainer returns a handle to the same process whose operations have these container properties, such as the size guard.
+func (p *Plugin) WithContainer(properties schemas.Settings) *Plugin {
+	return &Plugin{process: p.process, rpc: p.rpc, container: properties}
+}
+
+func (p *Plugin) settings(connection, operation schemas.Settings) *protocol.Settings {
+	return &protocol.Settings{
+		Connection: convert.SettingsToProto(connection),
+		Operation:  convert.SettingsToProto(operation),
+		Container:  convert.SettingsToProto(p.container),
+	}
+}
+
+// failure reports a call that ctx ended as ctx's own error.
+func failure(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return convert.FromStatus(err)
+}
+
+func decodeJSON[T any](ctx context.Context, document *protocol.JsonDocument, err error) (T, error) {
+	var decoded T
+	if err != nil {
+		return decoded, failure(ctx, err)
+	}
+	err = json.Unmarshal(document.GetJson(), &decoded)
+	return decoded, err
+}
+
+// Describe returns the fields of the connection and of each operation.
+func (p *Plugin) Describe(ctx context.Context) (schemas.Descriptor, error) {
+	document, err := p.rpc.Describe(ctx, &protocol.DescribeRequest{})
+	return decodeJSON[schemas.Descriptor](ctx, document, err)
+}
+
+// Validate checks an operation's settings without connecting. With no operation, it checks the connection alone.
+func (p *Plugin) Validate(ctx context.Context, operation schemas.Operation, connection, settings schemas.Settings) error {
+	_, err := p.rpc.Validate(ctx, &protocol.ValidateRequest{Operation: convert.Text(string(operation)), Settings: p.settings(connection, settings)})
+	return failure(ctx, err)
+}
+
+// Broker says what answered a TestConnection.
+type Broker struct {
+	Provider    string `json:"provider"`
+	Description string `json:"broker"`
+}
+
+// TestConnection logs in to the broker and out again.
+func (p *Plugin) TestConnection(ctx context.Context, connection schemas.Settings) (Broker, error) {
+	response, err := p.rpc.TestConnection(ctx, p.settings(connection, nil))
+	return Broker{Provider: response.GetProvider(), Description: response.GetBroker()}, failure(ctx, err)
+}
+
+// Browse returns the object types, and the profiles that settings, a schemas.Browse, ask for.
+func (p *Plugin) Browse(ctx context.Context, connection, settings schemas.Settings) (profiles.Catalog, error) {
+	document, err := p.rpc.Browse(ctx, p.settings(connection, settings))
+	return decodeJSON[profiles.Catalog](ctx, document, err)
+}

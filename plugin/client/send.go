@@ -1,0 +1,181 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jms-connector/jms-connector/internal/batch"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxQueuedBytes bounds the documents that wait for the next frame to the plugin.
+const maxQueuedBytes = 512 << 10
+
+// Send sends documents with settings, a schemas.Send, and returns one result for each, in order.
+// An error means that the operation as a whole failed; the results then say how far it came.
+func (p *Plugin) Send(ctx context.Context, connection, settings schemas.Settings, documents ...profiles.Document) ([]profiles.SendResult, error) {
+	sender, err := p.OpenSend(ctx, connection, settings)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]profiles.SendResult, 0, len(documents))
+	collect := func(result profiles.SendResult) { results = append(results, result) }
+	for _, document := range documents {
+		if err := sender.Send(ctx, document, collect); err != nil {
+			err = errors.Join(err, sender.Interrupt())
+			return results, err
+		}
+	}
+	err = sender.Close()
+	return results, err
+}
+
+// Sender is a running Send operation, for documents that come one by one. It is safe for concurrent use.
+type Sender struct {
+	stream      stream[protocol.SendRequest, protocol.SendResponse]
+	opened      *protocol.SendOpened
+	queue       *batch.Queue[queuedDocument]
+	interrupted atomic.Bool
+
+	// awaiting holds the callbacks of the documents that the plugin has been sent.
+	mu       sync.Mutex
+	awaiting []func(profiles.SendResult)
+
+	written, ended chan struct{}
+	// err is set before ended is closed.
+	err error
+}
+
+type queuedDocument struct {
+	document *protocol.Document
+	done     func(profiles.SendResult)
+}
+
+// OpenSend connects to the broker with settings, a schemas.Send. The Sender must be closed.
+func (p *Plugin) OpenSend(ctx context.Context, connection, settings schemas.Settings) (*Sender, error) {
+	stream, first, err := openStream(ctx, p.rpc.Send, &protocol.SendRequest{Settings: p.settings(connection, settings)})
+	if err != nil {
+		return nil, err
+	}
+	s := &Sender{
+		stream: stream, opened: first.GetOpened(), queue: batch.NewQueue[queuedDocument](maxQueuedBytes),
+		written: make(chan struct{}), ended: make(chan struct{}),
+	}
+	go s.write()
+	go s.read()
+	return s, nil
+}
+
+// MaxMessageSize is the size guard, in bytes.
+func (s *Sender) MaxMessageSize() int { return int(s.opened.GetMaxMessageSize()) }
+
+// DestinationType is the type of a document that does not choose its own.
+func (s *Sender) DestinationType() schemas.DestinationType {
+	return schemas.DestinationType(s.opened.GetDestinationType())
+}
+
+// ReadDocument makes a document of all of r, reading at most one byte past the size guard.
+// A document that is too large or cannot be read has its Err set, and is to be sent like any other.
+func (s *Sender) ReadDocument(r io.Reader) profiles.Document {
+	var body bytes.Buffer
+	if _, err := body.ReadFrom(io.LimitReader(r, int64(s.MaxMessageSize())+1)); err != nil {
+		return profiles.Document{Err: jms.Because(jms.ErrInvalidDocument, "it cannot be read", err)}
+	}
+	return s.guard(profiles.Document{Body: body.Bytes()})
+}
+
+func (s *Sender) guard(document profiles.Document) profiles.Document {
+	if len(document.Body) > s.MaxMessageSize() {
+		return profiles.Document{Err: profiles.TooLarge(s.MaxMessageSize())}
+	}
+	return document
+}
+
+// Send queues a document, waiting only while the plugin is behind. Unless it returns an
+// error, done is called once with the result, and the body must not change until then.
+// The calls of done come from one goroutine, in the order of the documents, and must not call the Sender.
+// With a transaction, a batch's results come when it is complete or the Sender is closed.
+func (s *Sender) Send(ctx context.Context, document profiles.Document, done func(profiles.SendResult)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	document = s.guard(document)
+	err := s.queue.Put(ctx, queuedDocument{document: convert.DocumentToProto(document), done: done}, document.Size())
+	if errors.Is(err, batch.ErrClosed) {
+		return jms.Errorf(jms.ErrUnavailable, "not sent, as the Send operation has ended")
+	}
+	return err
+}
+
+// Close ends the input, and returns once every document has its result.
+// A failed document is not an error here; a failure of the plugin is.
+func (s *Sender) Close() error {
+	s.queue.Close()
+	<-s.ended
+	return s.err
+}
+
+// Interrupt is Close for an input that was cut short: an incomplete transaction batch is rolled back, not sent.
+func (s *Sender) Interrupt() error {
+	s.interrupted.Store(true)
+	return s.Close()
+}
+
+// write ignores the stream's errors, which read reports.
+func (s *Sender) write() {
+	defer close(s.written)
+	for {
+		queued, err := s.queue.Take(context.Background())
+		if err != nil {
+			break
+		}
+		request := &protocol.SendRequest{Documents: make([]*protocol.Document, len(queued))}
+		s.mu.Lock()
+		for i, q := range queued {
+			request.Documents[i], s.awaiting = q.document, append(s.awaiting, q.done)
+		}
+		s.mu.Unlock()
+		_ = s.stream.Send(request)
+	}
+	if s.interrupted.Load() {
+		_ = s.stream.Send(&protocol.SendRequest{Interrupted: true})
+	}
+	_ = s.stream.CloseSend()
+}
+
+func (s *Sender) read() {
+	defer close(s.ended)
+	response, err := s.stream.Recv()
+	for ; err == nil; response, err = s.stream.Recv() {
+		for i, done := range s.takeAwaiting(len(response.GetResults())) {
+			done(convert.ResultFromProto(response.GetResults()[i]))
+		}
+	}
+	s.stream.abort()
+	s.queue.Close()
+	<-s.written
+	if !errors.Is(err, io.EOF) {
+		err = convert.FromStatus(err)
+		s.err = err
+	}
+	for _, done := range s.awaiting {
+		done(profiles.SendResult{Err: jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the operation ended before confirming it", err)})
+	}
+}
+
+func (s *Sender) takeAwaiting(count int) []func(profiles.SendResult) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	count = min(count, len(s.awaiting))
+	taken := s.awaiting[:count]
+	s.awaiting = s.awaiting[count:]
+	return taken
+}

@@ -1,0 +1,110 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// runSlot runs one delivery after another. A failed one keeps the slot until the plugin lets it go.
+func (l *listener) runSlot(ctx context.Context) {
+	for delivery := l.next(); delivery != nil; delivery = l.next() {
+		verdict := l.execute(ctx, delivery.GetId(), delivery.GetDocument())
+		for verdict.GetRetry() != nil && l.awaitRetry(verdict) {
+			verdict = l.execute(ctx, delivery.GetId(), verdict.GetRetry())
+		}
+	}
+}
+
+// next returns nil when the slot has no more to do.
+func (l *listener) next() *protocol.Delivery {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for len(l.queue) == 0 && !l.drained {
+		l.wake.Wait()
+	}
+	settledAlready := l.opened.GetDeliveryPolicy() == string(schemas.AtMostOnce)
+	if len(l.queue) == 0 || (!settledAlready && l.stopping.Err() != nil) {
+		return nil
+	}
+	delivery := l.queue[0]
+	l.queue[0], l.queue = nil, l.queue[1:]
+	l.running[delivery.GetId()] = true
+	return delivery
+}
+
+func (l *listener) awaitRetry(verdict *protocol.Verdict) bool {
+	select {
+	case <-time.After(time.Duration(verdict.GetDelayNanos())):
+	case <-l.stopping.Done():
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.stopping.Err() != nil {
+		return false
+	}
+	l.running[verdict.GetId()] = true
+	return true
+}
+
+// execute returns the plugin's verdict on a failure, and else nil.
+func (l *listener) execute(ctx context.Context, id uint64, document *protocol.Received) *protocol.Verdict {
+	execution := &Execution{Received: convert.ReceivedFromProto(document), listener: l, id: id, started: time.Now()}
+	err := l.call(ctx, execution)
+	outcome := execution.conclude(err)
+	if fatal, ok := errors.AsType[fatalError](err); ok {
+		l.mu.Lock()
+		if l.fatal == nil {
+			l.fatal = fatal.error
+		}
+		l.mu.Unlock()
+		l.stop()
+		return nil
+	}
+	// An execution that failed because it was cut off at the stop deadline is not the message's fault.
+	if outcome == nil || (outcome.GetFailed() && ctx.Err() != nil) {
+		return nil
+	}
+	return l.report(outcome)
+}
+
+func (l *listener) call(ctx context.Context, execution *Execution) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the handler panicked: %v", cause)
+		}
+	}()
+	return l.handler.Execute(ctx, execution)
+}
+
+// report sends an outcome and waits for its verdict, if it gets one and the call lasts that long.
+func (l *listener) report(outcome *protocol.Outcome) *protocol.Verdict {
+	var verdict chan *protocol.Verdict
+	l.mu.Lock()
+	delete(l.running, outcome.GetId())
+	if outcome.GetFailed() || outcome.GetConfirm() {
+		verdict = make(chan *protocol.Verdict, 1)
+		l.verdicts[outcome.GetId()] = verdict
+	}
+	l.post(listenMessage{outcome: outcome})
+	l.mu.Unlock()
+	if verdict == nil {
+		return nil
+	}
+	select {
+	case v := <-verdict:
+		return v
+	case <-l.ended:
+	}
+	select {
+	case v := <-verdict:
+		return v
+	default:
+		return nil
+	}
+}

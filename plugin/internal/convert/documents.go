@@ -1,0 +1,127 @@
+package convert
+
+import (
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jms-connector/jms-connector/jms"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// DocumentToProto turns a document that protobuf cannot carry into one that fails alone.
+func DocumentToProto(d profiles.Document) *protocol.Document {
+	if d.Err == nil && !hasValidText(&d) {
+		d.Err = jms.Errorf(jms.ErrInvalidDocument, "one of its headers or property names is not UTF-8")
+	}
+	if d.Err != nil {
+		return &protocol.Document{Error: ErrorToProto(d.Err)}
+	}
+	out := &protocol.Document{
+		Body: d.Body, Destination: d.Destination, DestinationType: string(d.Type), MessageClass: string(d.Class),
+		CorrelationId: d.CorrelationID, MessageType: d.MessageType, ReplyTo: d.ReplyTo, DeliveryMode: string(d.DeliveryMode),
+		Properties: Each(d.Properties, propertyToProto),
+	}
+	if d.Priority != nil {
+		out.Priority = new(int64(*d.Priority))
+	}
+	if d.TimeToLive != nil {
+		// Rounded away from 0, which means never.
+		millis := d.TimeToLive.Milliseconds()
+		out.TimeToLiveMillis = new(millis + int64(min(max(*d.TimeToLive%time.Millisecond, -1), 1)))
+	}
+	return out
+}
+
+func hasValidText(d *profiles.Document) bool {
+	for _, text := range [...]string{d.Destination, string(d.Type), string(d.Class), d.CorrelationID, d.MessageType, d.ReplyTo, string(d.DeliveryMode)} {
+		if !utf8.ValidString(text) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(d.Properties, hasInvalidKey)
+}
+
+func hasInvalidKey(entry jms.Entry) bool {
+	return !utf8.ValidString(entry.Key) || slices.ContainsFunc(entry.Value.Entries(), hasInvalidKey)
+}
+
+// DocumentFromProto undoes DocumentToProto.
+func DocumentFromProto(d *protocol.Document) profiles.Document {
+	out := profiles.Document{
+		Body: d.GetBody(), Destination: d.GetDestination(), Type: schemas.DestinationType(d.GetDestinationType()),
+		Class: jms.Class(d.GetMessageClass()), CorrelationID: d.GetCorrelationId(), MessageType: d.GetMessageType(),
+		ReplyTo: d.GetReplyTo(), DeliveryMode: jms.DeliveryMode(d.GetDeliveryMode()),
+		Properties: Each(d.GetProperties(), propertyFromProto), Err: ErrorFromProto(d.GetError()),
+	}
+	if d.Priority != nil {
+		out.Priority = new(int(d.GetPriority()))
+	}
+	if d.TimeToLiveMillis != nil {
+		out.TimeToLive = new(profiles.Milliseconds(d.GetTimeToLiveMillis()))
+	}
+	if at := slices.IndexFunc(d.GetProperties(), outOfRange); at >= 0 {
+		out.Err = jms.Errorf(jms.ErrInvalidDocument, "the property %q does not fit its type", out.Properties[at].Key)
+	}
+	return out
+}
+
+// ResultToProto converts the fate of one sent document.
+func ResultToProto(r profiles.SendResult) *protocol.SendResult {
+	return &protocol.SendResult{MessageId: r.MessageID, Destination: r.Destination, DestinationType: string(r.Type), Error: ErrorToProto(r.Err)}
+}
+
+// ResultFromProto undoes ResultToProto.
+func ResultFromProto(r *protocol.SendResult) profiles.SendResult {
+	return profiles.SendResult{
+		MessageID: r.GetMessageId(), Destination: r.GetDestination(),
+		Type: schemas.DestinationType(r.GetDestinationType()), Err: ErrorFromProto(r.GetError()),
+	}
+}
+
+// ReceivedToProto keeps nil.
+func ReceivedToProto(r *profiles.Received) *protocol.Received {
+	if r == nil {
+		return nil
+	}
+	return &protocol.Received{
+		Body: r.Body, DestinationType: string(r.Type), Properties: Each(r.Properties, propertyToProto),
+		MessageClass: string(r.Class), MessageId: r.MessageID,
+		DestinationKind: protocol.DestinationKind(r.Destination.Kind), DestinationName: r.Destination.Name,
+		ReplyToKind: protocol.DestinationKind(r.ReplyTo.Kind), ReplyToName: r.ReplyTo.Name,
+		CorrelationId: r.CorrelationID, MessageType: r.MessageType, Priority: int32(r.Priority),
+		Persistent: r.DeliveryMode == jms.Persistent, Timestamp: r.Timestamp, Expiration: r.Expiration,
+		DeliveryCount: int32(r.DeliveryCount), Redelivered: r.Redelivered,
+	}
+}
+
+// ReceivedFromProto undoes ReceivedToProto.
+func ReceivedFromProto(r *protocol.Received) profiles.Received {
+	mode := jms.NonPersistent
+	if r.GetPersistent() {
+		mode = jms.Persistent
+	}
+	return profiles.Received{
+		Type: schemas.DestinationType(r.GetDestinationType()), Body: r.GetBody(), Properties: Each(r.GetProperties(), propertyFromProto),
+		Headers: jms.Headers{
+			Class: jms.Class(r.GetMessageClass()), MessageID: r.GetMessageId(),
+			Destination:   jms.Destination{Kind: jms.DestinationKind(r.GetDestinationKind()), Name: r.GetDestinationName()},
+			ReplyTo:       jms.Destination{Kind: jms.DestinationKind(r.GetReplyToKind()), Name: r.GetReplyToName()},
+			CorrelationID: r.GetCorrelationId(), MessageType: r.GetMessageType(), Priority: int(r.GetPriority()),
+			DeliveryMode: mode, Timestamp: r.GetTimestamp(), Expiration: r.GetExpiration(),
+			DeliveryCount: int(r.GetDeliveryCount()), Redelivered: r.GetRedelivered(),
+		},
+	}
+}
+
+// EventToProto converts a listener's event.
+func EventToProto(e profiles.Event) *protocol.Event {
+	return &protocol.Event{Type: string(e.Type), MessageId: e.MessageID, Error: ErrorToProto(e.Err)}
+}
+
+// EventFromProto undoes EventToProto.
+func EventFromProto(e *protocol.Event) profiles.Event {
+	return profiles.Event{Type: profiles.EventType(e.GetType()), MessageID: e.GetMessageId(), Err: ErrorFromProto(e.GetError())}
+}

@@ -1,0 +1,13 @@
+// Command jms-connector is the plugin. A host starts it through plugin/client.
+package main
+
+import (
+	"github.com/jms-connector/jms-connector/plugin/server"
+	"github.com/jms-connector/jms-connector/providers/embedded"
+	"github.com/jms-connector/jms-connector/providers/openwire"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+func main() {
+	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider()})
+}

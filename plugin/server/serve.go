@@ -1,0 +1,85 @@
+// Package server is the plugin's side of the protocol: it serves the operations over go-plugin.
+package server
+
+import (
+	"context"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/stats"
+
+	"github.com/jms-connector/jms-connector/operations"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const (
+	// attachTimeout is how long the plugin waits for the host that started it to connect.
+	attachTimeout = time.Minute
+	// exitGrace is how long operations get, once the host is gone, to settle what it had finished.
+	exitGrace = 5 * time.Second
+)
+
+// Serve runs the plugin until its host stops it or dies.
+func Serve(providers []schemas.Provider) {
+	service := &service{connector: operations.Connector{Providers: providers}}
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: protocol.Handshake(),
+		Plugins:         plugin.PluginSet{protocol.PluginName: &grpcPlugin{service: service}},
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			watch := &hostWatch{}
+			watch.server = grpc.NewServer(append(options,
+				grpc.StatsHandler(watch),
+				grpc.MaxRecvMsgSize(protocol.MaxFrameSize),
+				grpc.StaticStreamWindowSize(protocol.FlowWindow),
+				grpc.StaticConnWindowSize(protocol.MaxFrameSize),
+				grpc.ReadBufferSize(protocol.BufferSize),
+				grpc.WriteBufferSize(protocol.BufferSize),
+			)...)
+			watch.unattached = time.AfterFunc(attachTimeout, watch.server.Stop)
+			return watch.server
+		},
+	})
+	service.awaitStreams(exitGrace)
+}
+
+type grpcPlugin struct {
+	plugin.NetRPCUnsupportedPlugin
+	// GRPCPlugin is nil: only a host calls GRPCClient.
+	plugin.GRPCPlugin
+	service *service
+}
+
+func (p *grpcPlugin) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
+	protocol.RegisterConnectorServer(server, p.service)
+	return nil
+}
+
+// hostWatch stops the server when the host's last connection ends, which the
+// operating system sees to however the host dies. An orphaned listener would hold messages for ever.
+type hostWatch struct {
+	server      *grpc.Server
+	unattached  *time.Timer
+	connections atomic.Int64
+}
+
+func (w *hostWatch) HandleConn(_ context.Context, event stats.ConnStats) {
+	switch event.(type) {
+	case *stats.ConnBegin:
+		w.unattached.Stop()
+		w.connections.Add(1)
+	case *stats.ConnEnd:
+		if w.connections.Add(-1) == 0 {
+			go w.server.Stop() // Stop waits for this very connection.
+		}
+	}
+}
+
+func (*hostWatch) TagConn(ctx context.Context, _ *stats.ConnTagInfo) context.Context { return ctx }
+func (*hostWatch) TagRPC(ctx context.Context, _ *stats.RPCTagInfo) context.Context   { return ctx }
+func (*hostWatch) HandleRPC(context.Context, stats.RPCStats)                         {}

@@ -1,0 +1,128 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/jms-connector/jms-connector/operations"
+	"github.com/jms-connector/jms-connector/plugin/internal/convert"
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+)
+
+// serveStream joins one two-way stream to one operation.
+func serveStream[Request, Response, In, Out any, Opening interface {
+	*Request
+	GetSettings() *protocol.Settings
+}](
+	s *service,
+	stream grpc.BidiStreamingServer[Request, Response],
+	run func(context.Context, operations.Request, operations.Host[In, Out]) error,
+	decode func(*Request) In,
+	encode func(Out) *Response,
+) error {
+	s.streams.RLock()
+	defer s.streams.RUnlock()
+	opening, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(stream.Context())
+	defer cancel()
+	inbox := make(chan In)
+	go func() {
+		defer close(inbox)
+		for {
+			request, err := stream.Recv()
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					cancel() // Before the inbox closes, so that a broken stream is never taken for the end of the input.
+				}
+				return
+			}
+			select {
+			case inbox <- decode(request):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	host := operations.Host[In, Out]{Inbox: inbox, Send: func(out Out) error { return stream.Send(encode(out)) }}
+	return convert.ToStatus(run(ctx, requestOf(Opening(opening).GetSettings()), host))
+}
+
+func (s *service) Send(stream protocol.Connector_SendServer) error {
+	return serveStream(s, stream, s.connector.Send, decodeSend, encodeSend)
+}
+
+func decodeSend(request *protocol.SendRequest) operations.SendInput {
+	return operations.SendInput{Documents: convert.Each(request.GetDocuments(), convert.DocumentFromProto), Interrupted: request.GetInterrupted()}
+}
+
+func encodeSend(out operations.SendOutput) *protocol.SendResponse {
+	response := &protocol.SendResponse{Results: convert.Each(out.Results, convert.ResultToProto)}
+	if o := out.Opened; o != nil {
+		response.Opened = &protocol.SendOpened{MaxMessageSize: int64(o.MaxMessageSize), DestinationType: string(o.Type)}
+	}
+	return response
+}
+
+func (s *service) Get(stream protocol.Connector_GetServer) error {
+	return serveStream(s, stream, s.connector.Get, decodeGet, encodeGet)
+}
+
+func decodeGet(request *protocol.GetRequest) operations.GetInput {
+	return operations.GetInput{Held: int(request.GetHeld()), Finish: request.GetFinish(), Seen: int(request.GetSeen())}
+}
+
+func encodeGet(out operations.GetOutput) *protocol.GetResponse {
+	response := &protocol.GetResponse{
+		Warning: out.Warning, Ended: out.Ended,
+		Items: convert.Each(out.Items, func(item operations.GetItem) *protocol.GetItem {
+			return &protocol.GetItem{Document: convert.ReceivedToProto(&item.Document), Error: convert.ErrorToProto(item.Err)}
+		}),
+	}
+	if out.Opened != nil {
+		response.Opened = &protocol.GetOpened{Transacted: out.Opened.Transacted}
+	}
+	return response
+}
+
+func (s *service) Listen(stream protocol.Connector_ListenServer) error {
+	return serveStream(s, stream, s.connector.Listen, decodeListen, encodeListen)
+}
+
+func decodeListen(request *protocol.ListenRequest) operations.ListenInput {
+	return operations.ListenInput{
+		Stop: request.GetStop(), Finish: request.GetFinish(), Interrupted: request.GetInterrupted(),
+		Outcomes: convert.Each(request.GetOutcomes(), func(o *protocol.Outcome) operations.Outcome {
+			return operations.Outcome{
+				ID: o.GetId(), Duration: time.Duration(o.GetDurationNanos()),
+				Failed: o.GetFailed(), Permanent: o.GetPermanent(), Reason: o.GetReason(), Confirm: o.GetConfirm(),
+			}
+		}),
+	}
+}
+
+func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
+	response := &protocol.ListenResponse{
+		Drained: out.Drained,
+		Events:  convert.Each(out.Events, convert.EventToProto),
+		Deliveries: convert.Each(out.Deliveries, func(d operations.Delivery) *protocol.Delivery {
+			return &protocol.Delivery{Id: d.ID, Document: convert.ReceivedToProto(&d.Document)}
+		}),
+		Verdicts: convert.Each(out.Verdicts, func(v operations.Verdict) *protocol.Verdict {
+			return &protocol.Verdict{Id: v.ID, Retry: convert.ReceivedToProto(v.Retry), DelayNanos: int64(v.Delay), Error: convert.ErrorToProto(v.Err)}
+		}),
+	}
+	if o := out.Opened; o != nil {
+		response.Opened = &protocol.ListenOpened{
+			Concurrency: int32(o.Concurrency), DeliveryPolicy: string(o.Policy), AcknowledgeMode: string(o.AcknowledgeMode),
+			Transacted: o.Transacted, StopTimeoutNanos: int64(o.StopTimeout),
+		}
+	}
+	return response
+}
