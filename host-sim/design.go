@@ -1,0 +1,62 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+// The design-time commands.
+
+func (h *host) describeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "describe",
+		Short:   "Print the plugin's providers and the fields of each form",
+		Example: `  host-sim describe | jq '.operations[] | {id, fields: [.fields[].id]}'`,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return printJSON(h.console, h.descriptor) },
+	}
+}
+
+func (h *host) testConnectionCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "test-connection",
+		Short:   "Log in to a broker and out again",
+		Example: `  host-sim test-connection --url activemq://localhost:61616 --username app --password-env BROKER_PASSWORD`,
+		Args:    cobra.NoArgs,
+	}
+	form := h.addForm(command, nil)
+	command.RunE = func(*cobra.Command, []string) error {
+		connection, _, err := form.read()
+		if err != nil {
+			return err
+		}
+		broker, err := h.plugin.TestConnection(command.Context(), connection)
+		if err != nil {
+			return err
+		}
+		return printJSON(h.console, broker)
+	}
+	return command
+}
+
+func (h *host) browseCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "browse",
+		Short: "Generate the profiles of an operation's documents",
+		Example: `  host-sim browse --operation send --destination-type map
+  host-sim browse --operation listen --destination-type text --payload-schema order.schema.json`,
+		Args: cobra.NoArgs,
+	}
+	form := h.addForm(command, h.descriptor.Browse)
+	command.RunE = func(*cobra.Command, []string) error {
+		connection, settings, err := form.read()
+		if err != nil {
+			return err
+		}
+		catalog, err := h.plugin.Browse(command.Context(), connection, settings)
+		if err != nil {
+			return err
+		}
+		return printJSON(h.console, catalog)
+	}
+	return command
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const defaultURL = "embedded:"
+
+func flagName(fieldID string) string { return strings.ReplaceAll(fieldID, "_", "-") }
+
+// flagOf says how the user set a field.
+func flagOf(fieldID string) string {
+	if strings.Contains(fieldID, ".") {
+		return "--container-property " + fieldID
+	}
+	return "--" + flagName(fieldID)
+}
+
+// form is a command's flags for the fields that the plugin declares. It checks no value: that is the plugin's job.
+type form struct {
+	flags                 *pflag.FlagSet
+	operation, connection []schemas.Field
+	console               *console
+}
+
+// addForm declares the flags. Where the operation and the connection share a field, the flag is the operation's.
+func (h *host) addForm(command *cobra.Command, operation []schemas.Field) *form {
+	f := &form{flags: command.Flags(), operation: operation, console: h.console}
+	f.connection = slices.DeleteFunc(h.descriptor.ConnectionFields(), func(field schemas.Field) bool {
+		return slices.ContainsFunc(operation, func(other schemas.Field) bool { return other.ID == field.ID })
+	})
+	for _, field := range slices.Concat(f.operation, f.connection) {
+		f.flags.Var(&fieldFlag{field: field, text: field.Default}, flagName(field.ID), helpOf(field))
+		if field.Type == schemas.Boolean {
+			f.flags.Lookup(flagName(field.ID)).NoOptDefVal = "true"
+		}
+	}
+	return f
+}
+
+func helpOf(field schemas.Field) string {
+	help := field.Help
+	if len(field.Options) > 0 {
+		values := make([]string, len(field.Options))
+		for i, option := range field.Options {
+			values[i] = option.Value
+		}
+		help += " One of: " + strings.Join(values, ", ") + "."
+	}
+	if takesFile(field) {
+		help += " Give the JSON, or a file's path."
+	}
+	if field.VisibleWhen != nil {
+		help += " Only when " + field.VisibleWhen.String() + "."
+	}
+	if field.Secret {
+		help += " Other users can see a command line, so prefer a file or a variable."
+	}
+	return help
+}
+
+func takesFile(field schemas.Field) bool {
+	return field.Type == schemas.Properties || field.Type == schemas.Schema
+}
+
+type fieldFlag struct {
+	field schemas.Field
+	text  string
+}
+
+func (f *fieldFlag) String() string { return f.text }
+
+func (f *fieldFlag) Set(text string) error {
+	f.text = text
+	return nil
+}
+
+// Type is the placeholder in the help text.
+func (f *fieldFlag) Type() string {
+	switch f.field.Type {
+	case schemas.Boolean:
+		return "bool"
+	case schemas.Duration:
+		return "ms"
+	case schemas.Properties, schemas.Schema:
+		return "json"
+	default:
+		return string(f.field.Type)
+	}
+}
+
+// read returns the values that the user gave.
+func (f *form) read() (connection, operation schemas.Values, err error) {
+	var problems schemas.Problems
+	connection, operation = f.valuesOf(f.connection, &problems), f.valuesOf(f.operation, &problems)
+	if !f.flags.Changed("url") {
+		f.console.logf("no --url was given, so this uses the embedded broker (%s)", defaultURL)
+		connection = append(connection, schemas.Value{ID: "url", Text: defaultURL})
+	}
+	return connection, operation, problems.Err()
+}
+
+func (f *form) valuesOf(fields []schemas.Field, problems *schemas.Problems) schemas.Values {
+	var values schemas.Values
+	for _, field := range fields {
+		flag := f.flags.Lookup(flagName(field.ID))
+		if !flag.Changed {
+			continue
+		}
+		text := flag.Value.String()
+		if trimmed := strings.TrimSpace(text); takesFile(field) && trimmed != "" && trimmed[0] != '{' && trimmed[0] != '[' {
+			var err error
+			if text, err = schemas.ReadTextFile(strings.TrimPrefix(text, "@")); err != nil {
+				problems.Addf(field.ID, `is neither JSON, such as {"key":"value"}, nor a file that can be read: %v`, err)
+			} else if strings.TrimSpace(text) == "" {
+				problems.Addf(field.ID, "names an empty file")
+			}
+		}
+		values = append(values, schemas.Value{ID: field.ID, Text: text})
+	}
+	return values
+}
+
+func parseContainerProperties(pairs []string) (schemas.Values, error) {
+	var values schemas.Values
+	for _, pair := range pairs {
+		key, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, usageError("--container-property takes KEY=VALUE, not %q", pair)
+		}
+		values = append(values, schemas.Value{ID: strings.TrimSpace(key), Text: value})
+	}
+	return values, nil
+}
+
+// typedValues reports whether the plugin was asked for the array form, which the envelope's properties then follow.
+func typedValues(operation schemas.Values) bool {
+	var source schemas.Get
+	schemas.Decode(operation, &source) // The plugin reports the problems.
+	return source.TypedValues
+}

@@ -1,0 +1,149 @@
+// Command host-sim is a low-code host in miniature. It reaches the connector as a real
+// host does: as a child process, through plugin/client.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/jms-connector/jms-connector/internal/version"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// errDocumentsFailed ends a command whose failures have all been printed.
+var errDocumentsFailed = errors.New("a document failed")
+
+// host is what every command works with.
+type host struct {
+	*console
+	// plugin is nil, and descriptor empty, when the plugin could not be started; launchErr says why.
+	plugin     *client.Plugin
+	descriptor schemas.Descriptor
+	launchErr  error
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	// The first signal stops the command cleanly, and the second kills it.
+	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, restoreSignals)
+	// A closed stdout must be an error of the write, so that what was not printed goes back to the broker.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr)}
+	if h.plugin, h.launchErr = client.Launch(client.Options{Path: pluginPath(args)}); h.launchErr == nil {
+		defer h.plugin.Close()
+		h.descriptor, h.launchErr = h.plugin.Describe(ctx)
+	}
+	return h.execute(ctx, args)
+}
+
+// pluginPath reads --plugin ahead of the other flags, which only the plugin can name.
+func pluginPath(args []string) string {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	flags.SetOutput(io.Discard)
+	flags.BoolP("help", "h", false, "")
+	path := flags.String("plugin", "", "")
+	_ = flags.Parse(args) // The full parse reports what is wrong.
+	return *path
+}
+
+func (h *host) execute(ctx context.Context, args []string) int {
+	started := false
+	root := &cobra.Command{
+		Use:   "host-sim",
+		Short: "Browse, send, get and listen through the JMS connector plugin",
+		Long: `host-sim loads the jms-connector plugin as a low-code host does, and runs its operations.
+
+Results go to stdout as JSON lines; progress and logs go to stderr.
+Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or configuration.`,
+		Example: `  host-sim demo
+  echo hello | host-sim send --url activemq://localhost:61616 --destination queue:orders
+  host-sim get --url activemq://localhost:61616 --destination queue:orders`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().String("plugin", "", "the plugin's `executable` (default: jms-connector beside host-sim, or on PATH)")
+	properties := root.PersistentFlags().StringArray("container-property", nil,
+		"a container property as `KEY=VALUE`, such as "+schemas.MaxMessageSizeProperty+"=10485760")
+	for _, command := range []*cobra.Command{
+		h.demoCommand(), h.describeCommand(), h.testConnectionCommand(), h.browseCommand(),
+		h.sendCommand(), h.getCommand(), h.listenCommand(),
+	} {
+		command.Flags().SortFlags = false
+		command.PreRunE = func(*cobra.Command, []string) error {
+			started = true
+			return h.prepare(*properties)
+		}
+		root.AddCommand(command)
+	}
+	root.SetArgs(args)
+	root.SetOut(h.stdout)
+	root.SetErr(h.stderr)
+
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case started:
+		return h.report(err)
+	case h.launchErr != nil && command != root:
+		return h.report(h.launchErr) // Without the plugin, its flags are unknown too.
+	}
+	h.logf("%v\nRun '%s --help' for usage.", err, command.CommandPath())
+	return exitUsage
+}
+
+func (h *host) prepare(containerProperties []string) error {
+	if h.launchErr != nil {
+		return h.launchErr
+	}
+	container, err := parseContainerProperties(containerProperties)
+	h.plugin = h.plugin.WithContainer(container)
+	return err
+}
+
+// report explains a command's failure, and gives its exit status.
+func (h *host) report(err error) int {
+	if problems, ok := errors.AsType[schemas.Problems](err); ok {
+		for _, problem := range problems {
+			h.logf("%s: %s: %s", problem.Kind, flagOf(problem.Field), problem.Message)
+		}
+		return exitUsage
+	}
+	failure := jms.Classify(err)
+	switch {
+	case errors.Is(err, errDocumentsFailed):
+	case errors.Is(err, context.Canceled):
+		h.logf("interrupted")
+	case failure.Kind == jms.ErrInvalidConfig, failure.Kind == jms.ErrUnsupported:
+		h.logf("%s: %s", failure.Kind, failure.Message)
+		return exitUsage
+	default:
+		h.logf("%s: %s", failure.Kind, failure.Message)
+		_ = h.printError(failure) // Stdout may be what failed, and stderr has had it.
+	}
+	return exitFailed
+}
+
+func usageError(format string, args ...any) error {
+	return jms.Errorf(jms.ErrInvalidConfig, format, args...)
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/jms-connector/jms-connector/internal/batch"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxUnprintedResults bounds the results that wait for stdout.
+const maxUnprintedResults = 4096
+
+func (h *host) sendCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "send [FILE...]",
+		Short: "Send files, or stdin, as messages",
+		Long: `Send each FILE, or all of stdin, as one message; "-" is stdin too.
+Each document gets one line on stdout, in order, once the broker has confirmed it.`,
+		Example: `  echo hello | host-sim send --destination queue:orders
+  host-sim send --destination orders --destination-type map --custom-properties '{"region":"eu"}' order.json
+  host-sim send --destination orders --lines --use-transaction --transaction-batch-size 100 orders.txt
+  host-sim send --jsonl saved-by-get.jsonl`,
+	}
+	var in input
+	command.Flags().BoolVar(&in.lines, "lines", false, "Each line that is not blank is one document.")
+	command.Flags().BoolVar(&in.envelopes, "jsonl", false, "Each line is an envelope, as get and listen print them. --destination beats the envelope's.")
+	form := h.addForm(command, h.descriptor.OperationFields(schemas.SendOperation))
+	command.RunE = func(_ *cobra.Command, files []string) error {
+		connection, settings, err := form.read()
+		if err != nil {
+			return err
+		}
+		in.stdin, in.files, in.fixedDestination = h.stdin, files, settings.Get("destination") != ""
+		if err := in.check(); err != nil {
+			return err
+		}
+		return h.send(command.Context(), connection, settings, in)
+	}
+	return command
+}
+
+func (in input) check() error {
+	switch {
+	case in.lines && in.envelopes:
+		return usageError("give --lines or --jsonl, not both")
+	case !in.fixedDestination && !in.envelopes:
+		return usageError("--destination is required, unless --jsonl envelopes name their own")
+	}
+	// A mistyped name is caught before anything is sent, so that the command can simply be run again.
+	for _, file := range in.files {
+		if file == stdinName {
+			continue
+		}
+		if info, err := os.Stat(file); err != nil {
+			return usageError("%v", err)
+		} else if info.IsDir() {
+			return usageError("%s is a directory; name the files in it", file)
+		}
+	}
+	return nil
+}
+
+func (h *host) send(ctx context.Context, connection, settings schemas.Values, in input) error {
+	sender, err := h.plugin.OpenSend(ctx, connection, settings)
+	if err != nil {
+		return err
+	}
+	if len(in.files) == 0 && isTerminal(in.stdin) {
+		h.logf("reading from the terminal; Ctrl-D ends the input")
+	}
+	ctx, stopInput := context.WithCancelCause(ctx)
+	defer stopInput(nil)
+	var counts progress
+	defer counts.show(h.console, "sent")()
+	results := batch.NewQueue[profiles.SendResult](maxUnprintedResults)
+	printed := make(chan error, 1)
+	go func() { printed <- h.printResults(results, stopInput) }()
+
+	// Reading has a goroutine of its own, as nothing can interrupt a read of stdin.
+	fed := make(chan error, 1)
+	go func() {
+		fed <- in.each(sender, func(document profiles.Document, from origin) error {
+			return sender.Send(ctx, document, func(result profiles.SendResult) {
+				if counts.count(result.Err != nil); result.Err != nil {
+					result.Err = jms.Because(result.Err.Kind, from.String(), result.Err)
+				}
+				_ = results.Put(context.WithoutCancel(ctx), result, 1) // The queue outlives the sender.
+			})
+		})
+	}()
+	select {
+	case err = <-fed:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	end := sender.Close
+	if err != nil {
+		end = sender.Interrupt
+	}
+	endErr := end()
+	results.Close()
+	return cmp.Or(<-printed, endErr, err, counts.err())
+}
+
+// printResults takes every result even once stdout has failed, so that the sender is never blocked.
+func (h *host) printResults(results *batch.Queue[profiles.SendResult], stopInput func(error)) error {
+	var lines []byte
+	var printErr error
+	for {
+		ready, err := results.Take(context.Background())
+		if err != nil {
+			return printErr
+		}
+		lines = lines[:0]
+		for i := range ready {
+			lines = append(profiles.AppendSendResult(lines, &ready[i]), '\n')
+		}
+		if printErr == nil {
+			if printErr = h.print(lines); printErr != nil {
+				stopInput(printErr)
+			}
+		}
+	}
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/jms-connector/jms-connector/internal/procgroup"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// exitPermanent is sysexits.h's EX_DATAERR.
+const exitPermanent = 65
+
+// shell runs listen's --exec command. A message reaches it only through stdin and variables, never as part of the command.
+type shell struct {
+	console *console
+	script  string
+	// timeout is 0 for none.
+	timeout time.Duration
+	typed   bool
+}
+
+func newShell(c *console, script, timeout string, typed bool) (*shell, error) {
+	s := &shell{console: c, script: script, typed: typed}
+	if strings.TrimSpace(script) == "" {
+		// An empty command succeeds, and so would throw every message away.
+		return nil, usageError("--exec needs a command, and --execution-timeout needs --exec")
+	}
+	if timeout != "" {
+		var err error
+		if s.timeout, err = schemas.ParseDuration(timeout); err != nil || s.timeout <= 0 {
+			return nil, usageError("--execution-timeout must be milliseconds above 0, or a time such as 30s, not %q", timeout)
+		}
+	}
+	return s, nil
+}
+
+func (s *shell) run(ctx context.Context, document *profiles.Received) error {
+	if s.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("the command ran past --execution-timeout %v", s.timeout))
+		defer cancel()
+	}
+	variables := s.variables(document)
+	for _, variable := range variables {
+		if name, value, _ := strings.Cut(variable, "="); strings.Contains(value, "\x00") {
+			return client.Permanent(fmt.Errorf("%s would have a NUL, which no environment variable can hold", name))
+		}
+	}
+	command := s.command(ctx)
+	command.Env = append(os.Environ(), variables...)
+	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(document.Body), s.console.stdout, s.console.stderr
+	if err := command.Start(); errors.Is(err, syscall.E2BIG) {
+		return client.Permanent(errors.New("its headers or properties are too large for environment variables"))
+	} else if err != nil && ctx.Err() == nil {
+		return client.Fatal(fmt.Errorf("cannot start the command: %w", err))
+	}
+	err := command.Wait()
+	switch {
+	case command.ProcessState != nil && command.ProcessState.Success():
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case command.ProcessState.ExitCode() == exitPermanent:
+		return client.Permanent(fmt.Errorf("the command ended with %w", err))
+	}
+	return fmt.Errorf("the command ended with %w", err)
+}
+
+func (s *shell) command(ctx context.Context) *exec.Cmd {
+	program, option := "/bin/sh", "-c"
+	if runtime.GOOS == "windows" {
+		program, option = "cmd", "/C"
+	}
+	command := exec.CommandContext(ctx, program, option, s.script)
+	procgroup.Isolate(command)
+	command.Cancel = func() error { return procgroup.Kill(command) }
+	command.WaitDelay = time.Second // A process left in the background may hold stdin open.
+	return command
+}
+
+// variables sets even the absent headers, to empty, so that none is inherited from our own environment.
+func (s *shell) variables(d *profiles.Received) []string {
+	return []string{
+		"JMS_MESSAGE_ID=" + d.MessageID,
+		"JMS_DESTINATION=" + d.Destination.String(),
+		"JMS_DESTINATION_TYPE=" + string(d.Type),
+		"JMS_CORRELATION_ID=" + d.CorrelationID,
+		"JMS_MESSAGE_TYPE=" + d.MessageType,
+		"JMS_MESSAGE_CLASS=" + string(d.Class),
+		"JMS_PRIORITY=" + strconv.Itoa(d.Priority),
+		"JMS_DELIVERY_MODE=" + string(d.DeliveryMode),
+		"JMS_REPLY_TO=" + d.ReplyTo.String(),
+		"JMS_TIMESTAMP=" + strconv.FormatInt(d.Timestamp, 10),
+		"JMS_EXPIRATION_TIME=" + strconv.FormatInt(d.Expiration, 10),
+		"JMS_REDELIVERED=" + strconv.FormatBool(d.Redelivered),
+		"JMS_DELIVERY_COUNT=" + strconv.Itoa(d.DeliveryCount),
+		"JMS_PROPERTIES=" + string(profiles.AppendProperties(nil, d.Properties, s.typed)),
+	}
+}
