@@ -46,13 +46,12 @@ func BenchmarkSendSingly(b *testing.B) {
 	reportRate(b, 1)
 }
 
-func BenchmarkReceiveAndCommitGroups(b *testing.B) {
+// BenchmarkSendReceiveAndCommitGroups times all three, as any of them may pay for the checkpoint that they all cause.
+func BenchmarkSendReceiveAndCommitGroups(b *testing.B) {
 	c, group := deepQueue(b)
 	from := c.consume(jms.Source{Destination: orders, Transacted: true, Window: groupSize})
 	for b.Loop() {
-		b.StopTimer()
 		c.commit(group...)
-		b.StartTimer()
 		require.NoError(b, from.Commit(c.ctx, tags(c.receive(from))))
 	}
 	reportRate(b, groupSize)

@@ -20,6 +20,7 @@ var contentCases = []testCase{
 	{"bodies of several MiB", largeBodies},
 	{"properties keep their types", typedProperties},
 	{"map entries keep their types", typedMap},
+	{"a value may be MaxValueDepth maps deep", deepestValue},
 	{"stream items keep their types and order", typedStream},
 	{"headers arrive as sent", sentHeaders},
 	{"the provider sets its own headers", providerHeaders},
@@ -179,16 +180,22 @@ func typedProperties(f *fixture) {
 
 func typedMap(f *fixture) {
 	list := jms.List([]jms.Entry{{Value: jms.Short(2)}, {}, {Value: jms.List(nil)}, {Value: jms.String("last")}})
-	deepest := jms.Int(1)
-	for range jms.MaxValueDepth {
-		deepest = jms.List([]jms.Entry{{Value: deepest}})
-	}
 	sent := message(jms.MapMessage, f.queue)
 	sent.Entries = append(bodyValues(),
 		jms.Entry{Key: "nested", Value: jms.Map([]jms.Entry{{Key: "list", Value: list}, {Key: "empty", Value: jms.Map(nil)}})},
-		jms.Entry{Key: "deepest", Value: deepest},
 	)
 	f.requireEntries(sent.Entries, f.roundTrip(sent)[0].Entries)
+}
+
+func deepestValue(f *fixture) {
+	sent := message(jms.MapMessage, f.queue)
+	sent.Entries = []jms.Entry{{Key: "innermost", Value: jms.Int(1)}}
+	for range jms.MaxValueDepth {
+		sent.Entries = []jms.Entry{{Key: "nested", Value: jms.Map(sent.Entries)}}
+	}
+	got := f.roundTrip(sent)[0]
+	f.Nil(got.Unreadable)
+	f.requireEntries(sent.Entries, got.Entries)
 }
 
 func typedStream(f *fixture) {
