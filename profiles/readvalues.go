@@ -175,7 +175,7 @@ func (t typedValue) parse(depth int) (jms.Value, error) {
 		return jms.Value{}, nil
 	case valueTypes[at] != jms.TypeMap && valueTypes[at] != jms.TypeList:
 		return parseScalar(valueTypes[at], t.Value)
-	case depth >= jms.MaxValueDepth:
+	case depth > jms.MaxValueDepth:
 		return jms.Value{}, fmt.Errorf("values nest deeper than %d", jms.MaxValueDepth)
 	case valueTypes[at] == jms.TypeMap:
 		entries, err := parseEntries(t.Value, depth+1)

@@ -63,10 +63,8 @@ func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]strin
 	}
 	if p.batches == nil {
 		var err error
-		if p.batches, err = openBatchLink(ctx, p.connection); err != nil {
-			if ctx.Err() != nil {
-				return nil, rolledBack(ctx.Err())
-			}
+		// The link outlives this call, so only the connect timeout bounds its opening.
+		if p.batches, err = openBatchLink(context.WithoutCancel(ctx), p.connection); err != nil {
 			return nil, err
 		}
 	}

@@ -50,6 +50,12 @@ var classpath = sync.OnceValues(func() (string, error) {
 	return classes + string(os.PathListSeparator) + allJars, nil
 })
 
+// Prepare fetches and compiles what the Java test bed needs, so that no test has to wait for it.
+func Prepare() error {
+	_, err := classpath()
+	return err
+}
+
 // cached gives the cache's directory of this name, first having build fill it if
 // it is missing. It appears whole or not at all, and one process builds at a time.
 func cached(name string, build func(scratch, output string) error) (dir string, err error) {

@@ -164,9 +164,10 @@ func (r *valueReader) entries(keyed bool) []jms.Entry {
 	if r.int32(&count); count <= 0 {
 		return nil
 	}
-	if r.depth++; r.depth > jms.MaxValueDepth {
+	if r.depth > jms.MaxValueDepth {
 		r.fail(errors.New("its values nest too deep"))
 	}
+	r.depth++
 	entries := make([]jms.Entry, 0, min(count, trustedCount))
 	for ; count > 0 && r.err == nil; count-- {
 		var entry jms.Entry

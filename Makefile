@@ -1,0 +1,37 @@
+# Tools are pinned here and not in go.mod, so that hosts which import plugin/client do not inherit them.
+LINT      := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+BUF       := github.com/bufbuild/buf/cmd/buf@v1.75.0
+PROTOC_GO := google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12 google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+TOOLS     := $(CURDIR)/bin/tools
+
+# The race detector needs a C compiler. Without one the tests still run.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+.PHONY: build demo test bench lint generate clean
+
+build:
+	go build -o bin/ ./host-sim ./plugin/jms-connector
+
+demo: build
+	bin/host-sim demo
+
+test:
+	@go run ./test/prepare
+	go test $(RACE) -count=1 -timeout 9m ./...
+
+bench: build
+	go run ./test/bench $(BENCH)
+
+lint:
+	GOBIN=$(TOOLS) go install $(LINT)
+	$(TOOLS)/golangci-lint run ./...
+	go vet ./...
+
+generate:
+	for tool in $(BUF) $(PROTOC_GO); do GOBIN=$(TOOLS) go install $$tool || exit 1; done
+	cd plugin/protocol && PATH="$(TOOLS):$$PATH" buf generate
+	$(MAKE) build
+	go run ./internal/generate
+
+clean:
+	rm -rf bin

@@ -1,0 +1,94 @@
+package profiles
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/schemacheck"
+)
+
+const sampleEnvelope = `{"destinationType":"text","body":"héllo","properties":{"amount":150},"correlationId":"c1","messageType":"Order",` +
+	`"messageClass":"TextMessage","priority":4,"deliveryMode":"persistent","replyTo":"queue:replies","destination":"queue:orders",` +
+	`"messageId":"ID:1","timestamp":1798873274691,"expirationTime":0,"redelivered":false,"deliveryCount":1}`
+
+func sampleMessages() []*jms.Message {
+	entries := []jms.Entry{{Key: "qty", Value: jms.Short(3)}, {Key: "raw", Value: jms.Bytes([]byte{0xFF})}, {Key: "none"}}
+	messages := []*jms.Message{
+		{Headers: jms.Headers{Class: jms.TextMessage}, Body: []byte("héllo")},
+		{Headers: jms.Headers{Class: jms.MapMessage}, Entries: entries},
+		{Headers: jms.Headers{Class: jms.StreamMessage}, Entries: []jms.Entry{{Value: jms.Float(1)}, {Value: jms.Char('x')}}},
+		{Headers: jms.Headers{Class: jms.BytesMessage}, Body: []byte{0x00, 0xFF}},
+		{Headers: jms.Headers{Class: jms.ObjectMessage}, Body: []byte{0xAC, 0xED}},
+		{Headers: jms.Headers{Class: jms.PlainMessage}},
+	}
+	for _, m := range messages {
+		m.Destination, m.ReplyTo = jms.Destination{Name: "orders"}, jms.Destination{Name: "replies"}
+		m.CorrelationID, m.MessageType, m.Priority, m.DeliveryMode = "c1", "Order", 4, jms.Persistent
+		m.Properties = []jms.Entry{{Key: "amount", Value: jms.Long(150)}}
+	}
+	return messages
+}
+
+func TestTheEnvelopeHasItsKeysInOrder(t *testing.T) {
+	m := sampleMessages()[0]
+	m.MessageID, m.Timestamp, m.DeliveryCount = "ID:1", 1798873274691, 1
+	document, failure := mustDecoder(t, schemas.Source{}).Decode(m)
+	require.Nil(t, failure)
+	assert.Equal(t, sampleEnvelope, string(AppendEnvelope(nil, &document, false)))
+}
+
+func TestATypedEnvelopeSendsTheSameMessageAgain(t *testing.T) {
+	source, err := EnvelopeSchema().MarshalJSON()
+	require.NoError(t, err)
+	schema := schemacheck.Compile(t, source)
+	for _, m := range sampleMessages() {
+		received, failure := mustDecoder(t, schemas.Source{TypedValues: true}).Decode(m)
+		require.Nil(t, failure)
+		line := AppendEnvelope(nil, &received, true)
+		assert.True(t, schema.Fits(t, line), "%s", line)
+
+		document, failure := ParseEnvelope(line, schemas.TextType)
+		require.Nil(t, failure)
+		again, _, failure := mustEncoder(t, schemas.Send{}).Encode(&document)
+		require.Nil(t, failure)
+		assert.Equal(t, m, again)
+	}
+}
+
+func TestEnvelopesAsPeopleTypeThem(t *testing.T) {
+	document, failure := ParseEnvelope([]byte(`{"Body":"AP8=","correlation_id":"c","DeliveryMode":"Non-Persistent","timeToLive":1500}`), schemas.BytesType)
+	require.Nil(t, failure)
+	assert.Equal(t, Document{Body: []byte{0, 255}, CorrelationID: "c", DeliveryMode: jms.NonPersistent, TimeToLive: new(1500 * time.Millisecond)}, document)
+
+	for line, cause := range map[string]string{
+		`hello`: "malformed JSON", `[]`: "a JSON object is expected", `{"qty":3}`: `"qty" is unknown`, `{"body":{"qty":3}}`: "for a map",
+		`{"priority":"high"}`: `"priority" has the wrong kind`, `{"destinationType":"csv"}`: "must be one of", `{"body":"a","Body":"b"}`: "twice",
+		`{"destinationType":"bytes","body":"*"}`: "Base64", `{"properties":{"a":[]}}`: "properties",
+	} {
+		_, failure := ParseEnvelope([]byte(line), schemas.TextType)
+		require.NotNil(t, failure, line)
+		assert.Equal(t, jms.ErrInvalidDocument, failure.Kind)
+		assert.Contains(t, failure.Message, cause)
+	}
+}
+
+func FuzzParseEnvelope(f *testing.F) {
+	f.Add([]byte(sampleEnvelope))
+	f.Add([]byte(`{"messageClass":"StreamMessage","body":[1],"timeToLive":9223372036854775807}`))
+	encoder := mustEncoder(f, schemas.Send{})
+	f.Fuzz(func(t *testing.T, line []byte) {
+		document, failure := ParseEnvelope(line, schemas.TextType)
+		if failure != nil {
+			return
+		}
+		if m, _, failure := encoder.Encode(&document); failure == nil {
+			require.Contains(t, jms.Classes(), m.Class)
+			require.GreaterOrEqual(t, m.TimeToLive, time.Duration(0))
+		}
+	})
+}
