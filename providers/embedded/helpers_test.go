@@ -43,10 +43,10 @@ type client struct {
 	producer jms.Producer
 }
 
-func dial(t testing.TB, path, clientID string, more ...schemas.Value) *client {
+func dial(t testing.TB, path, clientID string) *client {
 	t.Helper()
 	ctx := patient(t)
-	opened, err := dialerFor(t, "embedded:"+path, more...).Dial(ctx, clientID)
+	opened, err := dialerFor(t, "embedded:"+path).Dial(ctx, clientID)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, opened.Close(ctx)) })
 	producer, err := opened.NewProducer(ctx)
