@@ -19,7 +19,7 @@ func (h *host) demoCommand() *cobra.Command {
 		Use:     "demo",
 		Short:   "Show browse, send, get and listen on a throwaway embedded broker",
 		Example: `  host-sim demo`,
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE: func(command *cobra.Command, _ []string) error {
 			directory, err := os.MkdirTemp("", "jms-connector-demo-")
 			if err != nil {

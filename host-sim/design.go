@@ -11,7 +11,7 @@ func (h *host) describeCommand() *cobra.Command {
 		Use:     "describe",
 		Short:   "Print the plugin's providers and the fields of each form",
 		Example: `  host-sim describe | jq '.operations[] | {id, fields: [.fields[].id]}'`,
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 		RunE:    func(*cobra.Command, []string) error { return printJSON(h.console, h.descriptor) },
 	}
 }
@@ -21,14 +21,11 @@ func (h *host) testConnectionCommand() *cobra.Command {
 		Use:     "test-connection",
 		Short:   "Log in to a broker and out again",
 		Example: `  host-sim test-connection --url activemq://localhost:61616 --username app --password-env BROKER_PASSWORD`,
-		Args:    cobra.NoArgs,
+		Args:    noArguments,
 	}
 	form := h.addForm(command, nil)
 	command.RunE = func(*cobra.Command, []string) error {
-		connection, _, err := form.read()
-		if err != nil {
-			return err
-		}
+		connection, _ := form.read()
 		broker, err := h.plugin.TestConnection(command.Context(), connection)
 		if err != nil {
 			return err
@@ -44,12 +41,12 @@ func (h *host) browseCommand() *cobra.Command {
 		Short: "Generate the profiles of an operation's documents",
 		Example: `  host-sim browse --operation send --destination-type map
   host-sim browse --operation listen --destination-type text --payload-schema order.schema.json`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	form := h.addForm(command, h.descriptor.Browse)
 	command.RunE = func(*cobra.Command, []string) error {
-		connection, settings, err := form.read()
-		if err != nil {
+		connection, settings := form.read()
+		if err := form.check(command.Context(), "", connection, nil); err != nil {
 			return err
 		}
 		catalog, err := h.plugin.Browse(command.Context(), connection, settings)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -16,7 +18,10 @@ func flagName(fieldID string) string { return strings.ReplaceAll(fieldID, "_", "
 
 // flagOf says how the user set a field.
 func flagOf(fieldID string) string {
-	if strings.Contains(fieldID, ".") {
+	switch {
+	case fieldID == fileArgument:
+		return fieldID
+	case strings.Contains(fieldID, "."):
 		return "--container-property " + fieldID
 	}
 	return "--" + flagName(fieldID)
@@ -26,12 +31,14 @@ func flagOf(fieldID string) string {
 type form struct {
 	flags                 *pflag.FlagSet
 	operation, connection []schemas.Field
-	console               *console
+	host                  *host
+	// problems are those that only the host can see: in its own flags, and in the files that flags name.
+	problems schemas.Problems
 }
 
 // addForm declares the flags. Where the operation and the connection share a field, the flag is the operation's.
 func (h *host) addForm(command *cobra.Command, operation []schemas.Field) *form {
-	f := &form{flags: command.Flags(), operation: operation, console: h.console}
+	f := &form{flags: command.Flags(), operation: operation, host: h}
 	f.connection = slices.DeleteFunc(h.descriptor.ConnectionFields(), func(field schemas.Field) bool {
 		return slices.ContainsFunc(operation, func(other schemas.Field) bool { return other.ID == field.ID })
 	})
@@ -96,17 +103,25 @@ func (f *fieldFlag) Type() string {
 }
 
 // read returns the values that the user gave.
-func (f *form) read() (connection, operation schemas.Values, err error) {
-	var problems schemas.Problems
-	connection, operation = f.valuesOf(f.connection, &problems), f.valuesOf(f.operation, &problems)
+func (f *form) read() (connection, operation schemas.Values) {
+	connection, operation = f.valuesOf(f.connection), f.valuesOf(f.operation)
 	if !f.flags.Changed("url") {
-		f.console.logf("no --url was given, so this uses the embedded broker (%s)", defaultURL)
+		f.host.logf("no --url was given, so this uses the embedded broker (%s)", defaultURL)
 		connection = append(connection, schemas.Value{ID: "url", Text: defaultURL})
 	}
-	return connection, operation, problems.Err()
+	return connection, operation
 }
 
-func (f *form) valuesOf(fields []schemas.Field, problems *schemas.Problems) schemas.Values {
+// check fails if the host has found problems, and then adds the plugin's, so that one run shows them all.
+func (f *form) check(ctx context.Context, operation schemas.Operation, connection, settings schemas.Values) error {
+	if len(f.problems) == 0 {
+		return nil
+	}
+	theirs, _ := errors.AsType[schemas.Problems](f.host.plugin.Validate(ctx, operation, connection, settings))
+	return append(f.problems, slices.DeleteFunc(theirs, func(problem schemas.Problem) bool { return f.problems.Has(problem.Field) })...)
+}
+
+func (f *form) valuesOf(fields []schemas.Field) schemas.Values {
 	var values schemas.Values
 	for _, field := range fields {
 		flag := f.flags.Lookup(flagName(field.ID))
@@ -117,9 +132,9 @@ func (f *form) valuesOf(fields []schemas.Field, problems *schemas.Problems) sche
 		if trimmed := strings.TrimSpace(text); takesFile(field) && trimmed != "" && trimmed[0] != '{' && trimmed[0] != '[' {
 			var err error
 			if text, err = schemas.ReadTextFile(strings.TrimPrefix(text, "@")); err != nil {
-				problems.Addf(field.ID, `is neither JSON, such as {"key":"value"}, nor a file that can be read: %v`, err)
+				f.problems.Addf(field.ID, `is neither JSON, such as {"key":"value"}, nor a file that can be read: %v`, err)
 			} else if strings.TrimSpace(text) == "" {
-				problems.Addf(field.ID, "names an empty file")
+				f.problems.Addf(field.ID, "names an empty file")
 			}
 		}
 		values = append(values, schemas.Value{ID: field.ID, Text: text})

@@ -23,12 +23,12 @@ Ctrl-C keeps what was printed or, with --use-transaction, rolls the whole call b
 		Example: `  host-sim get --destination queue:orders
   host-sim get --destination orders --receive-mode limited --max-messages 10 --message-selector 'amount > 100'
   host-sim get --destination orders --receive-mode unlimited-with-timeout --receive-timeout 2s --typed-values > saved.jsonl`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.GetOperation))
 	command.RunE = func(*cobra.Command, []string) error {
-		connection, settings, err := form.read()
-		if err != nil {
+		connection, settings := form.read()
+		if err := cmp.Or(form.check(command.Context(), schemas.GetOperation, connection, settings), h.checkStdout()); err != nil {
 			return err
 		}
 		return h.get(command.Context(), connection, settings)

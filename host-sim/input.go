@@ -1,12 +1,13 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
@@ -15,8 +16,9 @@ import (
 )
 
 const (
-	stdinName      = "-"
-	lineBufferSize = 64 << 10
+	stdinName = "-"
+	// fileArgument stands in a problem where a field's id would.
+	fileArgument = "FILE"
 	// An envelope's line may be longer than its body: JSON escapes a byte in up to six, and the headers come on top.
 	envelopeGrowth   = 6
 	envelopeHeadroom = 1 << 20
@@ -49,20 +51,50 @@ func (o origin) String() string {
 	return fmt.Sprintf("%s, line %d", name, o.line)
 }
 
-// each passes on every document, in order. One that cannot be read is passed on with its Err set.
-func (in input) each(sender *client.Sender, send func(profiles.Document, origin) error) error {
-	if len(in.files) == 0 {
-		in.files = []string{stdinName}
+// check catches a mistyped name before anything is sent, so that the command can simply be run again.
+func (in input) check(problems *schemas.Problems) {
+	if in.lines && in.envelopes {
+		problems.Addf("lines", "cannot go with --jsonl; give one of them")
 	}
 	for _, name := range in.files {
-		if err := in.eachOf(name, sender, send); err != nil {
+		if err := checkFile(name); err != nil {
+			*problems = append(*problems, schemas.Problem{Field: fileArgument, Kind: jms.ErrInvalidConfig, Message: err.Error()})
+		}
+	}
+}
+
+func checkFile(name string) error {
+	if name == stdinName {
+		return nil
+	}
+	info, err := os.Stat(name)
+	switch {
+	case err != nil && strings.Contains(name, "://"):
+		return errors.New("is a URL, not a file; the broker's goes after --url") // It may hold a password.
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a directory; name the files in it", name)
+	}
+	return err
+}
+
+func (in input) names() []string {
+	if len(in.files) == 0 {
+		return []string{stdinName}
+	}
+	return in.files
+}
+
+// each passes on every document, in order. One that cannot be read is passed on with its Err set.
+func (in input) each(ctx context.Context, sender *client.Sender, send func(profiles.Document, origin) error) error {
+	for _, name := range in.names() {
+		if err := in.eachOf(ctx, name, sender, send); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in input) eachOf(name string, sender *client.Sender, send func(profiles.Document, origin) error) error {
+func (in input) eachOf(ctx context.Context, name string, sender *client.Sender, send func(profiles.Document, origin) error) error {
 	source := in.stdin
 	if name != stdinName {
 		file, err := os.Open(name)
@@ -72,6 +104,7 @@ func (in input) eachOf(name string, sender *client.Sender, send func(profiles.Do
 		defer file.Close()
 		source = file
 	}
+	source = awaitInterruptAtEnd(ctx, source)
 	if in.lines || in.envelopes {
 		return in.eachLine(name, source, sender, send)
 	}
@@ -87,17 +120,17 @@ func (in input) eachLine(name string, source io.Reader, sender *client.Sender, s
 	if in.envelopes {
 		limit = limit*envelopeGrowth + envelopeHeadroom
 	}
-	reader := bufio.NewReaderSize(schemas.TextReader(source), lineBufferSize)
+	reader := newLineReader(schemas.TextReader(source), limit)
 	for from := (origin{file: name, line: 1}); ; from.line++ {
-		line, tooLong, err := readLine(reader, limit)
+		line, err := reader.next()
 		document := profiles.Document{Body: line}
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
+		case errors.Is(err, errLineTooLong):
+			document.Err = profiles.TooLarge(sender.MaxMessageSize())
 		case err != nil:
 			return send(unreadable(err), from)
-		case tooLong:
-			document.Err = profiles.TooLarge(sender.MaxMessageSize())
 		case len(bytes.TrimSpace(line)) == 0:
 			continue
 		case in.envelopes:
@@ -110,26 +143,6 @@ func (in input) eachLine(name string, source io.Reader, sender *client.Sender, s
 		if err := send(document, from); err != nil {
 			return err
 		}
-	}
-}
-
-// readLine returns a line without its LF or CRLF. It passes over one of more than limit bytes without holding it.
-func readLine(reader *bufio.Reader, limit int) (line []byte, tooLong bool, err error) {
-	const longestEnding = len("\r\n")
-	for {
-		part, err := reader.ReadSlice('\n')
-		if tooLong = tooLong || len(line)+len(part) > limit+longestEnding; tooLong {
-			line = nil
-		} else {
-			line = append(line, part...)
-		}
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			continue
-		case err != nil && (!errors.Is(err, io.EOF) || (len(line) == 0 && !tooLong)):
-			return nil, false, err
-		}
-		return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), tooLong, nil
 	}
 }
 

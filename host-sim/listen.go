@@ -20,28 +20,24 @@ func (h *host) listenCommand() *cobra.Command {
 		Use:   "listen",
 		Short: "Run a command for each message, or print it, until stopped",
 		Long: `Run one execution for each message: the --exec command, or else printing the envelope.
-Ctrl-C lets running executions finish and hands the other messages back; a second Ctrl-C does not wait.`,
+Ctrl-C lets running executions finish and hands the other messages back; a second Ctrl-C kills them.`,
 		Example: `  host-sim listen --destination queue:orders
   host-sim listen --destination orders --exec 'curl -fsS --data-binary @- http://localhost:8080/orders' --max-concurrent-executions 8
   host-sim listen --destination topic:prices --durable-subscription --subscription-name audit --stop-after 100`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 	}
 	script := command.Flags().String("exec", "", "A shell `command` to run for each message, with the document on stdin and the headers in "+
 		"JMS_* variables. Exit 0 is success, 65 a permanent failure, and anything else a failure.")
 	timeout := command.Flags().String("execution-timeout", "", "Kill and fail an --exec command that runs longer than this many `ms`, or a time such as 30s.")
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.ListenOperation))
 	command.RunE = func(*cobra.Command, []string) error {
-		connection, settings, err := form.read()
-		if err != nil {
-			return err
+		connection, settings := form.read()
+		do, stdoutErr := h.printEnvelopes(typedValues(settings)), h.checkStdout()
+		if command.Flags().Changed("exec") || command.Flags().Changed("execution-timeout") {
+			do, stdoutErr = h.newShell(*script, *timeout, typedValues(settings), &form.problems).run, nil
 		}
-		do := h.printEnvelopes(typedValues(settings))
-		if command.Flags().Changed("exec") || *timeout != "" {
-			shell, err := newShell(h.console, *script, *timeout, typedValues(settings))
-			if err != nil {
-				return err
-			}
-			do = shell.run
+		if err := cmp.Or(form.check(command.Context(), schemas.ListenOperation, connection, settings), stdoutErr); err != nil {
+			return err
 		}
 		return h.listen(command.Context(), connection, settings, do)
 	}
@@ -60,9 +56,11 @@ func (h *host) printEnvelopes(typed bool) work {
 }
 
 func (h *host) listen(ctx context.Context, connection, settings schemas.Values, do work) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var printErr error
 	var counts progress
 	defer counts.show(h.console, "processed")()
-	defer context.AfterFunc(ctx, func() { h.logf("stopping") })()
 	err := h.plugin.Listen(ctx, connection, settings, client.Handler{
 		Execute: func(ctx context.Context, execution *client.Execution) error {
 			if err := do(ctx, &execution.Received); err != nil {
@@ -83,11 +81,15 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 				return
 			}
 			h.logf("%s", event.Err.Message)
-			if event.Type != profiles.Retrying {
-				counts.count(true)
-				_ = h.printError(event.Err) // Stderr has had it.
+			if event.Type == profiles.Retrying {
+				return
+			}
+			counts.count(true)
+			// An --exec command shares the broken stdout, and would fail on every message that is left.
+			if printErr = cmp.Or(printErr, h.printError(event.Err)); printErr != nil {
+				stop()
 			}
 		},
 	})
-	return cmp.Or(err, counts.err())
+	return cmp.Or(err, printErr, counts.err())
 }

@@ -7,8 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
-	"syscall"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -35,18 +34,14 @@ type host struct {
 	plugin     *client.Plugin
 	descriptor schemas.Descriptor
 	launchErr  error
+	children   children
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	// The first signal stops the command cleanly, and the second kills it.
-	ctx, restoreSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, restoreSignals)
-	// A closed stdout must be an error of the write, so that what was not printed goes back to the broker.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
 	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr)}
+	ctx := h.watchSignals()
 	if h.plugin, h.launchErr = client.Launch(client.Options{Path: pluginPath(args)}); h.launchErr == nil {
 		defer h.plugin.Close()
 		h.descriptor, h.launchErr = h.plugin.Describe(ctx)
@@ -95,6 +90,13 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 		}
 		root.AddCommand(command)
 	}
+	showHelp := root.HelpFunc()
+	root.SetHelpFunc(func(command *cobra.Command, args []string) {
+		showHelp(command, args)
+		if h.launchErr != nil {
+			h.logf("the flags that the plugin declares are missing from this help: %v", h.launchErr)
+		}
+	})
 	root.SetArgs(args)
 	root.SetOut(h.stdout)
 	root.SetErr(h.stderr)
@@ -108,7 +110,7 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 	case h.launchErr != nil && command != root:
 		return h.report(h.launchErr) // Without the plugin, its flags are unknown too.
 	}
-	h.logf("%v\nRun '%s --help' for usage.", err, command.CommandPath())
+	h.logf("%s\nRun '%s --help' for usage.", withoutValues(err.Error(), args), command.CommandPath())
 	return exitUsage
 }
 
@@ -117,6 +119,12 @@ func (h *host) prepare(containerProperties []string) error {
 		return h.launchErr
 	}
 	container, err := parseContainerProperties(containerProperties)
+	for _, property := range container {
+		// The plugin passes over these, as a real host's container serves other connectors too.
+		if !slices.ContainsFunc(h.descriptor.Container, func(field schemas.Field) bool { return field.ID == property.ID }) {
+			h.logf("the plugin has no container property %q, so it has no effect", property.ID)
+		}
+	}
 	h.plugin = h.plugin.WithContainer(container)
 	return err
 }
@@ -142,8 +150,4 @@ func (h *host) report(err error) int {
 		_ = h.printError(failure) // Stdout may be what failed, and stderr has had it.
 	}
 	return exitFailed
-}
-
-func usageError(format string, args ...any) error {
-	return jms.Errorf(jms.ErrInvalidConfig, format, args...)
 }

@@ -3,7 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
-	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -32,12 +32,14 @@ Each document gets one line on stdout, in order, once the broker has confirmed i
 	command.Flags().BoolVar(&in.envelopes, "jsonl", false, "Each line is an envelope, as get and listen print them. --destination beats the envelope's.")
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.SendOperation))
 	command.RunE = func(_ *cobra.Command, files []string) error {
-		connection, settings, err := form.read()
-		if err != nil {
-			return err
+		connection, settings := form.read()
+		in.stdin, in.files, in.fixedDestination = h.stdin, files, command.Flags().Changed("destination")
+		// An empty flag is most likely an unset variable, and must not send saved messages back where they came from.
+		if settings.Get("destination") == "" && (in.fixedDestination || !in.envelopes) {
+			form.problems.Addf("destination", "is required, unless it is left out and --jsonl envelopes name their own")
 		}
-		in.stdin, in.files, in.fixedDestination = h.stdin, files, settings.Get("destination") != ""
-		if err := in.check(); err != nil {
+		in.check(&form.problems)
+		if err := form.check(command.Context(), schemas.SendOperation, connection, settings); err != nil {
 			return err
 		}
 		return h.send(command.Context(), connection, settings, in)
@@ -45,39 +47,19 @@ Each document gets one line on stdout, in order, once the broker has confirmed i
 	return command
 }
 
-func (in input) check() error {
-	switch {
-	case in.lines && in.envelopes:
-		return usageError("give --lines or --jsonl, not both")
-	case !in.fixedDestination && !in.envelopes:
-		return usageError("--destination is required, unless --jsonl envelopes name their own")
-	}
-	// A mistyped name is caught before anything is sent, so that the command can simply be run again.
-	for _, file := range in.files {
-		if file == stdinName {
-			continue
-		}
-		if info, err := os.Stat(file); err != nil {
-			return usageError("%v", err)
-		} else if info.IsDir() {
-			return usageError("%s is a directory; name the files in it", file)
-		}
-	}
-	return nil
-}
-
 func (h *host) send(ctx context.Context, connection, settings schemas.Values, in input) error {
 	sender, err := h.plugin.OpenSend(ctx, connection, settings)
 	if err != nil {
 		return err
 	}
-	if len(in.files) == 0 && isTerminal(in.stdin) {
-		h.logf("reading from the terminal; Ctrl-D ends the input")
-	}
 	ctx, stopInput := context.WithCancelCause(ctx)
 	defer stopInput(nil)
 	var counts progress
-	defer counts.show(h.console, "sent")()
+	if slices.Contains(in.names(), stdinName) && isTerminal(in.stdin) {
+		h.logf("reading from the terminal; Ctrl-D ends the input")
+	} else {
+		defer counts.show(h.console, "sent")() // It would erase what is being typed.
+	}
 	results := batch.NewQueue[profiles.SendResult](maxUnprintedResults)
 	printed := make(chan error, 1)
 	go func() { printed <- h.printResults(results, stopInput) }()
@@ -85,7 +67,7 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 	// Reading has a goroutine of its own, as nothing can interrupt a read of stdin.
 	fed := make(chan error, 1)
 	go func() {
-		fed <- in.each(sender, func(document profiles.Document, from origin) error {
+		fed <- in.each(ctx, sender, func(document profiles.Document, from origin) error {
 			return sender.Send(ctx, document, func(result profiles.SendResult) {
 				if counts.count(result.Err != nil); result.Err != nil {
 					result.Err = jms.Because(result.Err.Kind, from.String(), result.Err)

@@ -24,26 +24,27 @@ const exitPermanent = 65
 
 // shell runs listen's --exec command. A message reaches it only through stdin and variables, never as part of the command.
 type shell struct {
-	console *console
-	script  string
+	console  *console
+	children *children
+	script   string
 	// timeout is 0 for none.
 	timeout time.Duration
 	typed   bool
 }
 
-func newShell(c *console, script, timeout string, typed bool) (*shell, error) {
-	s := &shell{console: c, script: script, typed: typed}
+func (h *host) newShell(script, timeout string, typed bool, problems *schemas.Problems) *shell {
+	s := &shell{console: h.console, children: &h.children, script: script, typed: typed}
 	if strings.TrimSpace(script) == "" {
 		// An empty command succeeds, and so would throw every message away.
-		return nil, usageError("--exec needs a command, and --execution-timeout needs --exec")
+		problems.Addf("exec", "needs a command; to print the messages, leave out both it and --execution-timeout")
 	}
 	if timeout != "" {
 		var err error
 		if s.timeout, err = schemas.ParseDuration(timeout); err != nil || s.timeout <= 0 {
-			return nil, usageError("--execution-timeout must be milliseconds above 0, or a time such as 30s, not %q", timeout)
+			problems.Addf("execution_timeout", "must be milliseconds above 0, or a time such as 30s, not %q", timeout)
 		}
 	}
-	return s, nil
+	return s
 }
 
 func (s *shell) run(ctx context.Context, document *profiles.Received) error {
@@ -61,12 +62,12 @@ func (s *shell) run(ctx context.Context, document *profiles.Received) error {
 	command := s.command(ctx)
 	command.Env = append(os.Environ(), variables...)
 	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(document.Body), s.console.stdout, s.console.stderr
-	if err := command.Start(); errors.Is(err, syscall.E2BIG) {
+	if err := s.children.start(command); errors.Is(err, syscall.E2BIG) {
 		return client.Permanent(errors.New("its headers or properties are too large for environment variables"))
 	} else if err != nil && ctx.Err() == nil {
 		return client.Fatal(fmt.Errorf("cannot start the command: %w", err))
 	}
-	err := command.Wait()
+	err := s.children.wait(command)
 	switch {
 	case command.ProcessState != nil && command.ProcessState.Success():
 		return nil

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+
+	"github.com/jms-connector/jms-connector/internal/procgroup"
+)
+
+// children are the --exec commands that are running. Ctrl-C does not reach them, so one that
+// outlived host-sim would still be at work on a message that has gone back to the broker.
+type children struct {
+	mu      sync.Mutex
+	running []*exec.Cmd
+}
+
+func (c *children) start(command *exec.Cmd) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	err := command.Start()
+	if err == nil {
+		c.running = append(c.running, command)
+	}
+	return err
+}
+
+func (c *children) wait(command *exec.Cmd) error {
+	err := command.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.running = slices.DeleteFunc(c.running, func(other *exec.Cmd) bool { return other == command })
+	return err
+}
+
+// killAndExit keeps the lock, so that no command starts and no killed one counts as a failure of its message.
+func (c *children) killAndExit(status int) {
+	c.mu.Lock()
+	for _, command := range c.running {
+		_ = procgroup.Kill(command) // It may have just ended.
+	}
+	os.Exit(status)
+}

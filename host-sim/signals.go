@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+)
+
+// interruptGrace is how far the end of a pipe may be ahead of the signal that caused it.
+const interruptGrace = 100 * time.Millisecond
+
+// watchSignals gives a context that the first Ctrl-C or SIGTERM ends, for a clean stop. The second ends the process.
+func (h *host) watchSignals() context.Context {
+	// A broken stdout must be an error of the write, so that what was not printed goes back to the broker.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		stop()
+		go h.logf("stopping; a second Ctrl-C does not wait") // A blocked stderr must not hold up the second signal.
+		<-signals
+		h.children.killAndExit(exitFailed)
+	}()
+	return ctx
+}
+
+// awaitInterruptAtEnd keeps an input that was cut short from passing for a whole one. Ctrl-C also kills the
+// program that feeds a pipe, and the end of the pipe can reach us before the signal does. Half a document
+// would then be sent, or half a batch committed.
+func awaitInterruptAtEnd(ctx context.Context, source io.Reader) io.Reader {
+	if file, isFile := source.(*os.File); isFile {
+		if info, err := file.Stat(); err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0 {
+			return &interruptiblePipe{ctx: ctx, pipe: file}
+		}
+	}
+	return source
+}
+
+type interruptiblePipe struct {
+	ctx  context.Context
+	pipe *os.File
+}
+
+func (p *interruptiblePipe) Read(buffer []byte) (int, error) {
+	n, err := p.pipe.Read(buffer)
+	if errors.Is(err, io.EOF) {
+		select {
+		case <-p.ctx.Done():
+			return n, context.Cause(p.ctx)
+		case <-time.After(interruptGrace):
+		}
+	}
+	return n, err
+}
