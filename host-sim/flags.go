@@ -157,6 +157,6 @@ func parseContainerProperties(pairs []string) (schemas.Values, error) {
 // typedValues reports whether the plugin was asked for the array form, which the envelope's properties then follow.
 func typedValues(operation schemas.Values) bool {
 	var source schemas.Get
-	schemas.Decode(operation, &source) // The plugin reports the problems.
+	_ = schemas.Decode(operation, &source) // The plugin reports the problems.
 	return source.TypedValues
 }

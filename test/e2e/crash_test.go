@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// announcingPlugin makes the plugin's process id the first note.
+func announcingPlugin(t *testing.T, c command) command {
+	t.Helper()
+	_, plugin := testbed.Binaries(t)
+	return c.with("--plugin", "testdata/announcing-plugin.sh").withEnv("REAL_PLUGIN=" + plugin)
+}
+
+func killPlugin(t *testing.T, host *process) {
+	t.Helper()
+	pid, err := strconv.Atoi(host.notes.awaitLines(1)[0])
+	require.NoError(t, err)
+	plugin, err := os.FindProcess(pid)
+	require.NoError(t, err)
+	require.NoError(t, plugin.Kill())
+}
+
+func TestKillingTheHostEndsThePluginAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		q.put(numbered(3)...)
+		listener := startHolding(t, q.listen())
+		listener.signal(os.Kill)
+		<-listener.exited
+		listener.openGate()
+		listener.wait(killed)
+
+		getter := q.getExactly(4, "--use-transaction").start(t)
+		getter.stdout.awaitLines(3)
+		getter.signal(os.Kill)
+		assert.True(t, getter.wait(killed).records()[0].Redelivered)
+
+		assert.ElementsMatch(t, numbered(3), bodiesOf(q.takeThrough(numbered(3)...)))
+	})
+}
+
+func TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		sender, input := q.send("--lines", "--use-transaction", "--transaction-batch-size", "2").startPiped(t)
+		write(t, input, joinLines(numbered(3)...))
+		sender.stdout.awaitLines(2)
+		sender.signal(os.Kill)
+		sender.wait(killed)
+		assert.Equal(t, numbered(2), q.drainBodies())
+	})
+}
+
+func TestKillingThePluginGivesAClearErrorAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		q.put(numbered(3)...)
+		listener := startHolding(t, announcingPlugin(t, q.listen()))
+		killPlugin(t, listener)
+		listener.openGate()
+		assert.Contains(t, listener.wait(1).failure(jms.ErrUnavailable), "the plugin")
+
+		getter := announcingPlugin(t, q.getExactly(4, "--use-transaction")).start(t)
+		getter.stdout.awaitLines(3)
+		killPlugin(t, getter)
+		out := getter.wait(1)
+		assert.Equal(t, []jms.Kind{ok, ok, ok, jms.ErrUnavailable}, out.kinds())
+		assert.Contains(t, out.stderr, "the plugin")
+
+		assert.ElementsMatch(t, numbered(3), bodiesOf(q.takeThrough(numbered(3)...)))
+	})
+}
+
+func TestKillingThePluginFailsASend(t *testing.T) {
+	t.Parallel()
+	q := embeddedQueue(t)
+	sender, input := announcingPlugin(t, q.send("--lines")).startPiped(t)
+	write(t, input, "m1\n")
+	sender.stdout.awaitLines(1)
+	killPlugin(t, sender)
+	write(t, input, "m2\n")
+	require.NoError(t, input.Close())
+	out := sender.wait(1)
+	assert.Contains(t, out.stderr, "unavailable: the plugin")
+	assert.NotContains(t, out.kinds()[1:], ok)
+	assert.Equal(t, []string{"m1"}, q.drainBodies())
+}

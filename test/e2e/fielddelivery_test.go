@@ -1,0 +1,125 @@
+package e2e
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// Faults in delivery that users of other JMS clients have met.
+
+func TestAHandlerThatAlwaysFailsRunsThreeTimesAndLeavesOneDeadLetter(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		q.put("poison")
+		listener := q.listen("--max-deliveries", "3", "--redelivery-delay", "0", "--exec", `echo "$JMS_DELIVERY_COUNT" >&3; exit 1`).start(t)
+		listener.stdout.awaitLines(1)
+		listener.signal(os.Interrupt)
+		out := listener.wait(1)
+		assert.Equal(t, joinLines("1", "2", "3"), out.notes)
+		assert.Contains(t, out.failure(jms.ErrRejected), q.deadLetters().String())
+
+		copies := q.deadLetters().drain()
+		require.Equal(t, []string{"poison"}, bodiesOf(copies))
+		assert.Equal(t, jms.Int(3), property(t, copies[0], "dlq_deliveries"))
+		assert.Equal(t, jms.String(q.String()), property(t, copies[0], "dlq_destination"))
+		assert.Empty(t, q.drain())
+	})
+}
+
+func TestOnlyTheFailedMessageComesAgain(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		q.put("m1", "m2")
+		out := q.listenFor(2, "--max-concurrent-executions", "2", "--redelivery-delay", "10",
+			"--exec", `run="$(cat) $JMS_REDELIVERED"; echo "$run"; [ "$run" != "m1 false" ]`).run(t, 0)
+		assert.ElementsMatch(t, []string{"m1 false", "m1 true", "m2 false"}, splitLines(out.stdout))
+		assert.Empty(t, q.drain())
+	})
+}
+
+func TestARestartOfTheBrokerLosesNothing(t *testing.T) {
+	t.Parallel()
+	broker := testbed.OwnActiveMQ(t)
+	atLeastOnce, atMostOnce, idle := queueOn(t, broker), queueOn(t, broker), queueOn(t, broker)
+	texts := numbered(100)
+	atLeastOnce.put(texts...)
+	atMostOnce.put(texts...)
+	idle.send().reading("sent with the defaults").run(t, 0)
+
+	const noteAndHoldNumber50 = `read -r body; echo "$body $JMS_MESSAGE_ID" >&3; [ "$body" != m50 ] || ` + waitAtGate
+	listenAtLeastOnce := atLeastOnce.listen("--exec", noteAndHoldNumber50)
+	listenAtMostOnce := atMostOnce.listen("--exec", noteAndHoldNumber50, "--delivery-policy", "at_most_once")
+	repeating, dropping := listenAtLeastOnce.start(t), listenAtMostOnce.start(t)
+	repeating.notes.awaitLines(50)
+	dropping.notes.awaitLines(50)
+	require.NoError(t, broker.Kill())
+	require.NoError(t, broker.Restart())
+
+	finish := func(cutOff *process, again command) (runs []string) {
+		cutOff.openGate()
+		before := cutOff.wait(1)
+		assert.Contains(t, []jms.Kind{jms.ErrUnavailable, jms.ErrOutcomeUnknown}, before.only().Error.Kind)
+		resumed := again.start(t)
+		resumed.openGate()
+		resumed.notes.awaitText("m100 ")
+		resumed.signal(os.Interrupt)
+		return splitLines(before.notes + resumed.wait(0).notes)
+	}
+	bodyOf := func(run string) string { return strings.Fields(run)[0] }
+
+	runs := finish(repeating, listenAtLeastOnce)
+	assert.Greater(t, len(runs), len(texts), "number 50 was never acknowledged, so it comes again")
+	distinct := slices.Compact(slices.Sorted(slices.Values(runs)))
+	assert.ElementsMatch(t, texts, each(distinct, bodyOf), "none is lost, and a repeat keeps its id")
+	assert.Equal(t, texts, each(finish(dropping, listenAtMostOnce), bodyOf))
+	assert.Equal(t, []string{"sent with the defaults"}, idle.drainBodies())
+}
+
+func TestASecondLiveClientIDGetsAClearError(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		clientID := testbed.Name(t)
+		first := q.listenFor(1, "--client-id", clientID).start(t).listening()
+		message := q.listen("--client-id", clientID).run(t, 1).failure(jms.ErrRejected)
+		assert.Contains(t, message, clientID)
+		assert.Regexp(t, "already|in use", message)
+
+		q.put("m")
+		assert.Equal(t, []string{"m"}, first.wait(0).bodies())
+		q.get("--client-id", clientID).run(t, 0)
+	})
+}
+
+func TestHeartbeatsCarryALinkThroughIdlenessAndASlowHandler(t *testing.T) {
+	t.Parallel()
+	broker := testbed.ActiveMQFor(t)
+	q, proxy := queueOn(t, broker), testbed.NewProxy(t, broker.Addr())
+	listener := q.through(proxy).listenFor(1, "--inactivity-timeout", "1000", "--exec", `sleep 3; echo "$(cat) $JMS_DELIVERY_COUNT"`).start(t).listening()
+
+	// The listener idles for as long as this waits on an empty queue.
+	idle := q.another().get("--inactivity-timeout", "1000", "--receive-mode", "unlimited_with_timeout", "--receive-timeout", "3000")
+	assert.Empty(t, idle.run(t, 0).stdout)
+	q.put("m")
+
+	assert.Equal(t, "m 1\n", listener.wait(0).stdout)
+	assert.Equal(t, 1, proxy.Connections())
+	assert.Empty(t, q.drain())
+}
+
+func TestASwallowedSendHasAnUnknownOutcomeAndIsNotSentAgain(t *testing.T) {
+	t.Parallel()
+	broker := testbed.ActiveMQFor(t)
+	q, proxy := queueOn(t, broker), testbed.NewProxy(t, broker.Addr())
+	proxy.SwallowFrom([]byte("swallow me"))
+	out := q.through(proxy).send("--request-timeout", "2s").reading("swallow me").run(t, 1)
+	assert.Contains(t, out.failure(jms.ErrOutcomeUnknown), "unknown")
+	assert.Empty(t, q.drain())
+}

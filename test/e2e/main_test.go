@@ -1,0 +1,19 @@
+// Package e2e tests the built host-sim and plugin as a user runs them, on the embedded broker and on a real ActiveMQ.
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func TestMain(m *testing.M) {
+	// A binary with the race detector would otherwise sleep for a second as it exits.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
+		panic(err)
+	}
+	status := testbed.Main(m)
+	closeSharedPlugin()
+	os.Exit(status)
+}

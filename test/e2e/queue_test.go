@@ -1,0 +1,169 @@
+package e2e
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// queue is a queue of one test's own. Tests fill and inspect it through one shared
+// plugin process, and so launch host-sim only for what they test.
+type queue struct {
+	t         *testing.T
+	url, name string
+}
+
+func embeddedQueue(t *testing.T) queue {
+	return queue{t: t, url: "embedded:" + filepath.Join(t.TempDir(), "broker.db"), name: testbed.Name(t)}
+}
+
+func queueOn(t *testing.T, broker *testbed.ActiveMQ) queue {
+	return queue{t: t, url: broker.URL(), name: testbed.Name(t)}
+}
+
+// queueWithPeer is a queue on the shared ActiveMQ, and a Java application on the same broker.
+func queueWithPeer(t *testing.T) (queue, *testbed.Peer) {
+	t.Helper()
+	broker := testbed.ActiveMQFor(t)
+	return queueOn(t, broker), broker.Peer(t)
+}
+
+// onEachProvider runs test in parallel on a new queue of each provider.
+func onEachProvider(t *testing.T, test func(t *testing.T, q queue)) {
+	t.Run("embedded", func(t *testing.T) {
+		t.Parallel()
+		test(t, embeddedQueue(t))
+	})
+	t.Run("activemq", func(t *testing.T) {
+		t.Parallel()
+		test(t, queueOn(t, testbed.ActiveMQFor(t)))
+	})
+}
+
+func (q queue) String() string { return "queue:" + q.name }
+
+func (q queue) named(name string) queue {
+	q.name = name
+	return q
+}
+
+func (q queue) through(proxy *testbed.Proxy) queue {
+	q.url = "activemq://" + proxy.Addr()
+	return q
+}
+
+func (q queue) another() queue     { return q.named(testbed.Name(q.t)) }
+func (q queue) deadLetters() queue { return q.named("DLQ." + q.name) }
+
+func (q queue) command(name string, flags ...string) command {
+	return hostSim(name, "--url", q.url, "--destination", q.String()).with(flags...)
+}
+
+func (q queue) send(flags ...string) command { return q.command("send", flags...) }
+func (q queue) get(flags ...string) command  { return q.command("get", flags...) }
+
+func (q queue) listen(flags ...string) command { return q.command("listen", flags...) }
+
+func (q queue) getExactly(count int, flags ...string) command {
+	return q.get("--receive-mode", "limited", "--max-messages", strconv.Itoa(count)).with(flags...)
+}
+
+func (q queue) listenFor(count int, flags ...string) command {
+	return q.listen("--stop-after", strconv.Itoa(count)).with(flags...)
+}
+
+func (q queue) put(texts ...string) {
+	q.t.Helper()
+	q.putDocuments(each(texts, func(text string) profiles.Document { return profiles.Document{Body: []byte(text)} })...)
+}
+
+func (q queue) putDocuments(documents ...profiles.Document) {
+	q.t.Helper()
+	results, err := sharedPlugin(q.t).Send(q.t.Context(), schemas.Connection{URL: q.url}, schemas.Send{Destination: q.String()}, documents...)
+	require.NoError(q.t, err)
+	for _, result := range results {
+		require.Nil(q.t, result.Err)
+	}
+}
+
+// takeThrough takes messages until each of the texts has come.
+func (q queue) takeThrough(texts ...string) []profiles.Received {
+	q.t.Helper()
+	ctx, cancel := context.WithTimeout(q.t.Context(), patience)
+	defer cancel()
+	settings := schemas.Get{Source: schemas.Source{Destination: q.String()}, ReceiveMode: schemas.UnlimitedWithTimeout, ReceiveTimeout: patience}
+	getter, err := sharedPlugin(q.t).Get(ctx, schemas.Connection{URL: q.url}, settings)
+	require.NoError(q.t, err)
+	defer func() { require.NoError(q.t, getter.Close()) }()
+	var taken []profiles.Received
+	for missing := slices.Clone(texts); len(missing) > 0; getter.Ack() {
+		items, err := getter.Next(ctx)
+		require.NoError(q.t, err, "these never came: %.100q", missing)
+		for _, item := range items {
+			require.Nil(q.t, item.Err)
+			taken = append(taken, item.Received)
+			missing = slices.DeleteFunc(missing, func(text string) bool { return text == string(item.Body) })
+		}
+	}
+	require.NoError(q.t, getter.Commit())
+	return taken
+}
+
+// drain takes all that the queue holds. A marker put behind it shows the end, with no waiting.
+func (q queue) drain() []profiles.Received {
+	q.t.Helper()
+	const marker = "the end of the queue"
+	q.putDocuments(profiles.Document{Body: []byte(marker), Priority: new(0)})
+	return slices.DeleteFunc(q.takeThrough(marker), func(r profiles.Received) bool { return string(r.Body) == marker })
+}
+
+func (q queue) drainBodies() []string {
+	q.t.Helper()
+	return bodiesOf(q.drain())
+}
+
+func bodiesOf(messages []profiles.Received) []string {
+	return each(messages, func(r profiles.Received) string { return string(r.Body) })
+}
+
+func property(t *testing.T, message profiles.Received, key string) jms.Value {
+	t.Helper()
+	value, found := jms.Lookup(message.Properties, key)
+	require.True(t, found, "the message has no property %s", key)
+	return value
+}
+
+var shared struct {
+	sync.Mutex
+	plugin *client.Plugin
+}
+
+func sharedPlugin(t *testing.T) *client.Plugin {
+	t.Helper()
+	_, path := testbed.Binaries(t)
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.plugin == nil {
+		var err error
+		shared.plugin, err = client.Launch(client.Options{Path: path})
+		require.NoError(t, err)
+	}
+	return shared.plugin
+}
+
+func closeSharedPlugin() {
+	if shared.plugin != nil {
+		shared.plugin.Close()
+	}
+}

@@ -1,0 +1,73 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func TestBadUsageExitsWith2AndNamesEveryProblem(t *testing.T) {
+	t.Parallel()
+	q := embeddedQueue(t)
+	missing, directory := filepath.Join(t.TempDir(), "missing"), t.TempDir()
+	for _, c := range []struct {
+		name    string
+		command command
+		want    []string
+	}{
+		{"unknown command", hostSim("sned"), []string{`"sned"`, "send"}},
+		{"unknown flag", q.get("--max-mesages", "1"), []string{"--max-mesages", "host-sim get --help"}},
+		{"stray argument", q.get("--use-transaction", "false"), []string{"=false"}},
+		{"empty url", hostSim("get", "--url", "", "--destination", "q"), []string{"--url: is required"}},
+		{"malformed container property", q.get("--container-property", "big"), []string{"KEY=VALUE"}},
+		{
+			"the plugin's problems",
+			hostSim("get", "--url", "kafka://x", "--receive-mode", "limited", "--destination-type", "txt", "--message-selector", "amount >"),
+			[]string{"--url:", "--destination:", "--max-messages:", "--destination-type:", "--message-selector:"},
+		},
+		{
+			"send's problems with the plugin's",
+			hostSim("send", "--url", q.url, "--lines", "--jsonl", "--priority", "12", "--custom-properties", missing, sizeGuardFlag("0"), missing, directory),
+			[]string{"--lines:", "--priority:", "--custom-properties:", "max.message.size:", "FILE: stat " + missing, directory + " is a directory"},
+		},
+		{
+			"listen's problems with the plugin's",
+			q.listen("--exec", " ", "--execution-timeout", "soon", "--max-concurrent-executions", "0", "--delivery-policy", "at-most-once", "--acknowledge-mode", "client"),
+			[]string{"--exec:", "--execution-timeout:", "--max-concurrent-executions:", "--acknowledge-mode:"},
+		},
+		{"no destination", hostSim("send", "--url", q.url), []string{"--destination: is required"}},
+		{"empty destination with envelopes", hostSim("send", "--url", q.url, "--jsonl", "--destination", ""), []string{"--destination: is required"}},
+		{"what the provider cannot do", q.get("--destination-type", "xmltype"), []string{"unsupported: --destination-type:", "embedded"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			out := c.command.run(t, 2)
+			assert.Empty(t, out.stdout)
+			for _, part := range c.want {
+				assert.Contains(t, out.stderr, part)
+			}
+		})
+	}
+}
+
+func TestEnumsIgnoreLetterCaseAndDashes(t *testing.T) {
+	t.Parallel()
+	q := embeddedQueue(t)
+	q.send("--destination-type", "MAP", "--message-class", "mapmessage", "--delivery-mode", "Non-Persistent").reading(`{"n":1}`).run(t, 0)
+	got := q.get("--receive-mode", "LIMITED-with_Timeout", "--max-messages", "1").run(t, 0).only()
+	assert.Equal(t, "MapMessage", got.MessageClass)
+	assert.Equal(t, "non_persistent", got.DeliveryMode)
+}
+
+func TestARefusalByTheBrokerExitsWith1(t *testing.T) {
+	t.Parallel()
+	q := queueOn(t, testbed.ActiveMQFor(t))
+	forbidden := q.named(testbed.ForbiddenPrefix + q.name)
+	for _, refused := range []command{forbidden.send().reading("m"), forbidden.get(), forbidden.listen()} {
+		assert.Contains(t, refused.run(t, 1).failure(jms.ErrUnauthorized), forbidden.name)
+	}
+}
