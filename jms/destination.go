@@ -9,7 +9,7 @@ import (
 // DestinationKind tells queues from topics, and named ones from temporary ones.
 type DestinationKind uint8
 
-// The destination kinds.
+// The destination kinds. The embedded broker stores these numbers, so new kinds go at the end.
 const (
 	Queue DestinationKind = iota
 	Topic

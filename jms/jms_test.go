@@ -14,7 +14,7 @@ import (
 
 func TestDestinationSpellings(t *testing.T) {
 	for text, want := range map[string]string{
-		"orders": "queue:orders", " Orders \r\n": "queue:Orders", "QUEUE:orders": "queue:orders", "queue://orders": "queue:orders",
+		"orders": "queue:orders", "queue: Orders": "queue:Orders", "QUEUE:orders": "queue:orders", "queue://orders": "queue:orders",
 		"dynamicQueues/orders": "queue:orders", "topic:a.b": "topic:a.b", "Topic://a/b": "topic:a/b", "dynamicTopics/t": "topic:t",
 		"temp-queue://ID:x:1": "temp-queue:ID:x:1", "temp-topic:t": "temp-topic:t", "queue:topic:x": "queue:topic:x", "заказы": "queue:заказы",
 	} {

@@ -20,8 +20,8 @@ type Capabilities struct {
 
 // Dialer is a provider configured for one broker. It is safe for concurrent use.
 type Dialer interface {
-	// CheckDestination refuses, without connecting, a name that the broker would
-	// read as anything but one destination. A topic may have wildcards when subscribing.
+	// CheckDestination refuses with ErrInvalidConfig, without connecting, a name that the
+	// broker would read as anything but one destination. A topic may have wildcards when subscribing.
 	CheckDestination(d Destination, subscribing bool) error
 	// Dial opens a connection. A client id, unless empty, is exclusive: a second
 	// live connection with the same one fails with ErrRejected.
@@ -40,7 +40,8 @@ type Connection interface {
 	// connection may consume from it, and it goes when the connection does.
 	NewTemporary(ctx context.Context, kind DestinationKind) (Destination, error)
 	// Close ends the link. The messages of a consumer that is still open go back
-	// to the broker, and may count as delivered. Closing twice is harmless.
+	// to the broker, and may count as delivered; a waiting Receive fails.
+	// Closing twice is harmless.
 	Close(ctx context.Context) error
 }
 
@@ -48,6 +49,7 @@ type Connection interface {
 type Producer interface {
 	// Send publishes each message on its own, in order, and returns a receipt for
 	// each once the broker has confirmed or refused it. One failure does not stop the rest.
+	// Any failure but ErrOutcomeUnknown means that the message was not published.
 	Send(ctx context.Context, messages []*Message) []Receipt
 	// Commit publishes the messages, in order, in exactly one broker transaction,
 	// and returns their ids. A failure is ErrOutcomeUnknown, or else nothing was
@@ -123,7 +125,7 @@ type Consumer interface {
 	Poll(ctx context.Context) ([]Delivery, error)
 	// Ack settles exactly these deliveries, given in any order. It need not wait
 	// for the broker, so after a crash they may come again; Close confirms them.
-	// A tag that is not out with this consumer fails the call with ErrRejected.
+	// A tag that is not out with this consumer fails the call with ErrRejected, and none is settled.
 	Ack(ctx context.Context, tags []Tag) error
 	// Commit settles exactly these deliveries in one broker transaction, and returns
 	// once that would survive a crash. Tags and failures are as for Ack and Producer.Commit.

@@ -6,6 +6,7 @@ import "math"
 type ValueType uint8
 
 // The value types. TypeMap and TypeList are ActiveMQ's extension of JMS.
+// The embedded broker stores these numbers, so new types go at the end.
 const (
 	TypeNull ValueType = iota
 	TypeBoolean

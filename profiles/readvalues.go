@@ -203,8 +203,9 @@ func parseUntyped(raw jsontext.Value) (jms.Value, error) {
 			return jms.Int(int32(n)), err
 		}
 		return long, err
+	default:
+		return jms.Value{}, errors.New("JMS values are flat, so it cannot be an object or an array; send nested JSON as text")
 	}
-	return jms.Value{}, errors.New("JMS values are flat, so it cannot be an object or an array; send nested JSON as text")
 }
 
 // parseScalar also takes a number or a boolean inside a string, as low-code mappers write them.

@@ -90,6 +90,7 @@ func (n *junction) decide(m *jms.Message) truth {
 			return decisive
 		case isUnknown:
 			result = isUnknown
+		default:
 		}
 	}
 	return result

@@ -99,11 +99,11 @@ func (l *link) greet(reader *wire.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := l.post(&wire.WireFormatInfo{Version: wire.Version, Options: offer}); err != nil {
+	if err := l.post(&wire.FormatInfo{Version: wire.Version, Options: offer}); err != nil {
 		return err
 	}
 	first, err := reader.Read(maxGreetingSize)
-	greeting, isGreeting := first.(*wire.WireFormatInfo)
+	greeting, isGreeting := first.(*wire.FormatInfo)
 	if !isGreeting {
 		if err == nil {
 			err = errors.New("it did not start with a greeting")

@@ -2,7 +2,7 @@ package wire
 
 import "errors"
 
-// Header starts every command but WireFormatInfo.
+// Header starts every command but FormatInfo.
 type Header struct {
 	CommandID        int32
 	ResponseRequired bool
@@ -16,15 +16,15 @@ func (h *Header) header(c *codec) {
 	c.bool(&h.ResponseRequired)
 }
 
-// WireFormatInfo is the first frame in each direction.
-type WireFormatInfo struct {
+// FormatInfo is the first frame in each direction. ActiveMQ calls it WireFormatInfo.
+type FormatInfo struct {
 	Version int32
 	// Options is an encoded map; see AppendMap.
 	Options []byte
 }
 
-func (*WireFormatInfo) typeCode() uint8 { return typeWireFormatInfo }
-func (v *WireFormatInfo) fields(c *codec) {
+func (*FormatInfo) typeCode() uint8 { return typeFormatInfo }
+func (v *FormatInfo) fields(c *codec) {
 	const magic = "ActiveMQ"
 	if !c.reading {
 		c.buf = append(c.buf, magic...)

@@ -1,7 +1,7 @@
 package wire
 
 const (
-	typeWireFormatInfo         = 1
+	typeFormatInfo             = 1
 	typeBrokerInfo             = 2
 	typeConnectionInfo         = 3
 	typeSessionInfo            = 4
@@ -65,7 +65,7 @@ func blank[T any, P interface {
 }
 
 var constructors = [256]func() Object{
-	typeWireFormatInfo:         blank[WireFormatInfo],
+	typeFormatInfo:             blank[FormatInfo],
 	typeBrokerInfo:             blank[brokerInfo],
 	typeConnectionInfo:         blank[ConnectionInfo],
 	typeSessionInfo:            blank[SessionInfo],

@@ -26,7 +26,7 @@ func sampleCommands() []Object {
 		Timestamp: 8, Type: "Order", Content: AppendText(nil, []byte("héllo")), Properties: []byte{0, 0, 0, 0}, UserID: "app",
 	}
 	return []Object{
-		&WireFormatInfo{Version: Version, Options: []byte{0, 0, 0, 0}},
+		&FormatInfo{Version: Version, Options: []byte{0, 0, 0, 0}},
 		&ConnectionInfo{Header: Header{CommandID: 1, ResponseRequired: true}, ID: connection, ClientID: "c1", Username: "u", Password: "p"},
 		&ConsumerInfo{ID: consumer, Destination: queue, Prefetch: 10, Selector: "a = 1", Subscription: "s"},
 		&ConsumerControl{ID: consumer, Destination: queue, Close: true, Prefetch: 3},
