@@ -111,6 +111,12 @@ func (t target) parseDestination(field, text string, subscribing bool, problems 
 	return d
 }
 
+func (t target) checkTransactionSize(field string, size int, problems *schemas.Problems) {
+	if most := t.transactionLimit(size); most < size {
+		problems.Check(field, jms.Errorf(jms.ErrUnsupported, "is over %d, the most that the %s provider commits at once", most, t.Provider.Name))
+	}
+}
+
 // transactionLimit lowers limit to the most messages that one of the broker's commits may cover.
 func (t target) transactionLimit(limit int) int {
 	if most := t.Provider.Capabilities.MaxTransactionSize; most > 0 {

@@ -59,12 +59,20 @@ func (o *deadLetterOffice) post(ctx context.Context, letters []letter) {
 		l := &letters[i]
 		duplicate := o.plan.deadLetterCopy(l.job, l.reason)
 		if l.to, l.err = duplicate.Destination, err; err == nil {
-			l.err = o.plan.checkDestination(l.to, false)
+			l.err = o.plan.checkDeadLetter(l.job, l.to)
 		}
 		if l.err == nil {
 			l.err = o.producer.Send(ctx, []*jms.Message{duplicate})[0].Err
 		}
 	}
+}
+
+// checkDeadLetter catches what validation cannot: a wildcard subscription that hears its own dead letters.
+func (p *listenPlan) checkDeadLetter(j *job, to jms.Destination) error {
+	if to == j.message.Destination {
+		return jms.Errorf(jms.ErrInvalidConfig, "the message came from there, and would go round for ever")
+	}
+	return p.checkDestination(to, false)
 }
 
 // deadLetterCopy keeps the body, headers and properties. The copy is persistent and never expires.

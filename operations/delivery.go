@@ -1,7 +1,11 @@
 package operations
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -68,11 +72,11 @@ func (l *listener) onOutcome(outcome Outcome) {
 		return
 	}
 	j.running = false
-	l.pace.observe(outcome.Duration)
 	if outcome.Failed {
-		l.onFailure(j, outcome)
+		l.pace.observe(outcome.Duration + l.onFailure(j, outcome))
 		return
 	}
+	l.pace.observe(outcome.Duration)
 	l.release(j)
 	if !l.plan.atMostOnce() {
 		l.pending = append(l.pending, j.tag)
@@ -85,7 +89,8 @@ func (l *listener) onOutcome(outcome Outcome) {
 	}
 }
 
-func (l *listener) onFailure(j *job, outcome Outcome) {
+// onFailure returns how long the job keeps its slot before it runs again.
+func (l *listener) onFailure(j *job, outcome Outcome) (delay time.Duration) {
 	j.failures++
 	settings, reason := &l.plan.settings, shorten(outcome.Reason)
 	switch {
@@ -98,12 +103,23 @@ func (l *listener) onFailure(j *job, outcome Outcome) {
 	case j.failures >= settings.MaxDeliveries:
 		l.office.add(j, jms.Errorf(jms.ErrRejected, "message %s failed %d of %d times: %s", j.message.MessageID, j.failures, settings.MaxDeliveries, reason))
 	default:
-		delay := redeliveryDelay(*settings.RedeliveryDelay, j.failures)
+		delay = redeliveryDelay(*settings.RedeliveryDelay, j.failures)
 		j.running, j.document.Redelivered = true, true
 		j.document.DeliveryCount++
 		l.output.Verdicts = append(l.output.Verdicts, Verdict{ID: outcome.ID, Retry: new(j.document), Delay: delay})
 		l.announce(profiles.Retrying, j, jms.Errorf(jms.ErrRolledBack,
 			"message %s failed %d of %d times, and runs again in %v: %s", j.message.MessageID, j.failures, settings.MaxDeliveries, delay, reason))
+	}
+	return delay
+}
+
+// dropUnfinished names the messages that are settled, and that the host ended without an outcome for.
+func (l *listener) dropUnfinished() {
+	for _, tag := range slices.Sorted(maps.Keys(l.active)) {
+		if j := l.active[tag]; j.withHost {
+			l.announce(profiles.Dropped, j, jms.Errorf(jms.ErrOutcomeUnknown,
+				"the listener stopped before message %s was finished, and at_most_once does not run it again", j.message.MessageID))
+		}
 	}
 }
 
@@ -154,6 +170,10 @@ func (l *listener) onSettled(outcome settled) {
 		case j != nil:
 			// It may not be settled, and must not run twice.
 			l.release(j)
+			if errors.Is(outcome.err, jms.ErrOutcomeUnknown) {
+				l.announce(profiles.Dropped, j, jms.Because(jms.ErrOutcomeUnknown,
+					"message "+j.message.MessageID+" did not run, and may have left the broker", outcome.err))
+			}
 		}
 	}
 }

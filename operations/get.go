@@ -68,8 +68,11 @@ func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
 	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
 		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
 	}
-	if most := t.transactionLimit(maxHeld); s.UseTransaction && s.MaxMessages > most {
-		problems.Addf("max_messages", "is over %d, the most that a Get takes in one transaction", most)
+	if s.UseTransaction {
+		t.checkTransactionSize("max_messages", s.MaxMessages, &problems)
+		if s.MaxMessages > maxHeld {
+			problems.Addf("max_messages", "is over %d, the most that a Get takes in one transaction", maxHeld)
+		}
 	}
 	return p, problems
 }
@@ -134,7 +137,9 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 		select {
 		case batch := <-arrivals:
 			quiet.Reset(stallAfter)
-			err = cmp.Or(batch.err, g.hand(batch.arrivals))
+			if err = batch.err; err == nil {
+				err = g.hand(batch.arrivals)
+			}
 		case <-timeout:
 			err = g.end("")
 		case <-quiet.C:
@@ -171,9 +176,12 @@ func (g *getRun) full() bool {
 // hand gives the host as many of the arrivals as the call still wants. The others go back when it ends.
 func (g *getRun) hand(arrivals []arrival) error {
 	arrivals = arrivals[:min(len(arrivals), g.limit-g.count())]
-	items := make([]GetItem, len(arrivals))
-	for i, a := range arrivals {
-		items[i] = GetItem{Document: a.document, Err: a.misfit}
+	items := make([]GetItem, 0, len(arrivals))
+	for _, a := range arrivals {
+		if g.settings.UseTransaction && g.full() {
+			break
+		}
+		items = append(items, GetItem{Document: a.document, Err: a.misfit})
 		g.unheld = append(g.unheld, handed{tag: a.tag, size: a.size, misfit: a.misfit != nil})
 		g.unheldBytes += a.size
 		g.noteSize(a.size)

@@ -164,7 +164,7 @@ func (in *intake) finishFlush() { in.flushing = false }
 // close settles what is pending and hands the rest back; see jms.Consumer.Close for seen.
 func (in *intake) close(seen []jms.Tag) error {
 	in.stopReceiving()
-	for range in.received { //nolint:revive // These go back to the broker with the rest.
+	for range in.received { // These go back to the broker with the rest.
 	}
 	in.limit = 0
 	var err error

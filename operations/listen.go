@@ -158,6 +158,9 @@ func (l *listener) hear(input ListenInput, open bool) {
 		l.stop()
 	}
 	l.finished, l.interrupted = input.Finish, input.Interrupted
+	if l.finished && l.plan.atMostOnce() {
+		l.dropUnfinished()
+	}
 }
 
 // tell sends what has gathered for the host.
@@ -213,8 +216,12 @@ func (l *listener) credit() int {
 
 func (l *listener) resize() {
 	l.window = l.credit() + len(l.stranded)
-	if l.stopping {
+	switch {
+	case l.stopping:
 		l.window = 0
+	case l.plan.atMostOnce() && !l.plan.transient():
+		// The broker no longer counts a settled job, and would fill its place while its slot is still taken.
+		l.window -= len(l.active)
 	}
 	if stopAfter := l.plan.settings.StopAfter; stopAfter > 0 {
 		l.limit = stopAfter + l.discarded

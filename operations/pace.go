@@ -15,7 +15,7 @@ type pace struct {
 	ahead       int
 }
 
-// observe takes in one execution. The window grows by one at a time, and shrinks at once.
+// observe takes in how long one execution kept its slot. The window grows by one at a time, and shrinks at once.
 func (p *pace) observe(took time.Duration) {
 	const weight = 16
 	if took = max(took, time.Microsecond); p.average == 0 {

@@ -56,10 +56,7 @@ func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
 	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
 	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
 	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, &problems)
-	if size := p.settings.TransactionBatchSize; p.transactionLimit(size) < size {
-		problems.Check("transaction_batch_size", jms.Errorf(jms.ErrUnsupported,
-			"is over %d, the most that the %s provider commits at once", p.transactionLimit(size), p.Provider.Name))
-	}
+	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, &problems)
 	return p, problems
 }
 

@@ -25,6 +25,7 @@ const (
 type groupPublisher struct {
 	producer jms.Producer
 	report   func([]outgoing) error
+	canGroup bool
 	maxCount int
 	stall    time.Duration
 
@@ -34,7 +35,7 @@ type groupPublisher struct {
 
 func newGroupPublisher(t target, producer jms.Producer, report func([]outgoing) error) *groupPublisher {
 	return &groupPublisher{
-		producer: producer, report: report, budget: maxGroupBytes,
+		producer: producer, report: report, budget: maxGroupBytes, canGroup: t.Provider.Capabilities.Transactions,
 		maxCount: t.transactionLimit(maxGroupBytes), stall: min(maxGroupStall, t.Settings.RequestTimeout),
 	}
 }
@@ -44,7 +45,7 @@ func (p *groupPublisher) publish(ctx context.Context, documents []outgoing) erro
 		run, grouped := p.nextRun(documents)
 		switch {
 		case run[0].message == nil:
-		case grouped && len(run) > 1:
+		case p.canGroup && grouped && len(run) > 1:
 			p.sendGroup(ctx, run)
 		default:
 			p.sendSingly(ctx, run)

@@ -1,0 +1,67 @@
+package operations
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+func TestWhatTheProviderCannotDoIsRefusedByFieldAndProvider(t *testing.T) {
+	t.Parallel()
+	plain := schemas.Source{Destination: "q"}
+	demanding := schemas.Source{Destination: "topic:t", MessageSelector: "a = 1", DurableSubscription: true, SubscriptionName: "s"}
+	smallCommits := jms.Capabilities{Transactions: true, MaxTransactionSize: 256}
+	for _, c := range []struct {
+		name      string
+		able      jms.Capabilities
+		operation schemas.Operation
+		settings  schemas.Settings
+		refused   []string
+	}{
+		{name: "plain send", operation: schemas.SendOperation, settings: schemas.Send{}},
+		{name: "plain listen", operation: schemas.ListenOperation, settings: schemas.Listen{Source: plain}},
+		{name: "transacted send", operation: schemas.SendOperation, settings: schemas.Send{UseTransaction: true}, refused: []string{"use_transaction"}},
+		{
+			name: "demanding get", operation: schemas.GetOperation, settings: schemas.Get{Source: demanding, UseTransaction: true},
+			refused: []string{"use_transaction", "message_selector", "durable_subscription"},
+		},
+		{
+			name: "at most once", operation: schemas.ListenOperation, settings: schemas.Listen{Source: plain, DeliveryPolicy: schemas.AtMostOnce},
+			refused: []string{"delivery_policy"},
+		},
+		{name: "largest batch", able: smallCommits, operation: schemas.SendOperation, settings: schemas.Send{UseTransaction: true, TransactionBatchSize: 256}},
+		{
+			name: "larger batch", able: smallCommits, operation: schemas.SendOperation, settings: schemas.Send{UseTransaction: true, TransactionBatchSize: 257},
+			refused: []string{"transaction_batch_size"},
+		},
+		{
+			name: "larger get", able: smallCommits, operation: schemas.GetOperation,
+			settings: schemas.Get{Source: plain, UseTransaction: true, ReceiveMode: schemas.Limited, MaxMessages: 257},
+			refused:  []string{"max_messages"},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			broker := newBrokerDouble()
+			broker.capabilities = c.able
+			problems := broker.connector().Validate(c.operation, requestFor(c.settings))
+			require.Len(t, problems, len(c.refused))
+			for i, problem := range problems {
+				assert.Equal(t, c.refused[i], problem.Field)
+				assert.Equal(t, jms.ErrUnsupported, problem.Kind)
+				assert.Contains(t, problem.Message, "the double provider")
+			}
+			assert.False(t, broker.observe().open, "validation does not connect")
+		})
+	}
+}
+
+func TestATransactedGetCannotAskForMoreThanItMayHold(t *testing.T) {
+	t.Parallel()
+	settings := schemas.Get{Source: schemas.Source{Destination: "q"}, UseTransaction: true, ReceiveMode: schemas.Limited, MaxMessages: maxHeld + 1}
+	assert.True(t, newBrokerDouble().connector().Validate(schemas.GetOperation, requestFor(settings)).Has("max_messages"))
+}
