@@ -96,13 +96,18 @@ func (e *Execution) conclude(err error) *protocol.Outcome {
 	return outcome
 }
 
+// isNil also sees through the nil Err of a SendResult or an Item, which a handler may well return as it is.
+func isNil(err error) bool {
+	return err == nil || err == error((*jms.Error)(nil)) //nolint:errorlint // An error that wraps a nil one is still a failure.
+}
+
 type permanentError struct{ error }
 
 func (e permanentError) Unwrap() error { return e.error }
 
 // Permanent marks a handler's error as one that no retry can mend, so the message is dead-lettered at once.
 func Permanent(err error) error {
-	if err == nil {
+	if isNil(err) {
 		return nil
 	}
 	return permanentError{err}
@@ -114,8 +119,9 @@ func (e fatalError) Unwrap() error { return e.error }
 
 // Fatal marks a handler's error as the host's fault and not the message's, such as a full disk.
 // The listener stops, the message goes back with no failure counted, and Listen returns err.
+// Under at_most_once the message has left the broker already, and is reported as dropped.
 func Fatal(err error) error {
-	if err == nil {
+	if isNil(err) {
 		return nil
 	}
 	return fatalError{err}

@@ -129,7 +129,7 @@ func (g *Getter) Close() error {
 func (g *Getter) finish() (asked bool, err error) {
 	g.finished = true
 	asked = g.stream.Send(&protocol.GetRequest{Finish: true, Held: g.held, Seen: g.seen}) == nil
-	for range g.responses { //nolint:revive // Items that Next never returned go back untouched.
+	for range g.responses { // Items that Next never returned go back untouched.
 	}
 	return asked, g.streamErr
 }

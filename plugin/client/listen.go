@@ -50,7 +50,7 @@ func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settin
 	defer stream.abort()
 	l := &listener{
 		stream: stream, opened: first.GetOpened(), handler: handler,
-		outbox: batch.NewQueue[listenMessage](math.MaxInt), ended: make(chan struct{}),
+		outbox: batch.NewQueue[listenMessage](math.MaxInt), drained: make(chan struct{}), ended: make(chan struct{}),
 		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{},
 	}
 	l.wake.L = &l.mu
@@ -82,9 +82,9 @@ type listener struct {
 
 	mu   sync.Mutex
 	wake sync.Cond
-	// queue holds the deliveries that wait for a slot. No more come once drained is set.
+	// queue holds the deliveries that wait for a slot. No more come once drained is closed.
 	queue   []*protocol.Delivery
-	drained bool
+	drained chan struct{}
 	// running holds the deliveries that have started and have no outcome.
 	running  map[uint64]bool
 	verdicts map[uint64]chan *protocol.Verdict
@@ -109,6 +109,10 @@ func (l *listener) run(lasting context.Context) error {
 
 	<-l.stopping.Done()
 	l.post(listenMessage{request: &protocol.ListenRequest{Stop: true}})
+	if l.atMostOnce() {
+		// A commit that is under way takes messages off the broker. The deadline must not pass before they have started.
+		<-l.drained
+	}
 	select {
 	case <-idle:
 	case <-time.After(time.Duration(l.opened.GetStopTimeoutNanos())):
@@ -130,6 +134,19 @@ func (l *listener) run(lasting context.Context) error {
 	l.mu.Unlock()
 	<-l.ended
 	return cmp.Or(fatal, l.streamErr)
+}
+
+func (l *listener) atMostOnce() bool {
+	return l.opened.GetDeliveryPolicy() == string(schemas.AtMostOnce)
+}
+
+func (l *listener) isDrained() bool {
+	select {
+	case <-l.drained:
+		return true
+	default:
+		return false
+	}
 }
 
 // post never blocks. What is posted after the call has finished is dropped.
@@ -173,8 +190,8 @@ func (l *listener) read() {
 func (l *listener) accept(response *protocol.ListenResponse) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if response.GetDrained() {
-		l.drained = true
+	if response.GetDrained() && !l.isDrained() {
+		close(l.drained)
 		l.stop()
 	}
 	for _, verdict := range response.GetVerdicts() {
@@ -184,7 +201,7 @@ func (l *listener) accept(response *protocol.ListenResponse) {
 		}
 	}
 	l.queue = append(l.queue, response.GetDeliveries()...)
-	if l.drained || len(response.GetDeliveries()) >= int(l.opened.GetConcurrency()) {
+	if l.isDrained() || len(response.GetDeliveries()) >= int(l.opened.GetConcurrency()) {
 		l.wake.Broadcast()
 		return
 	}

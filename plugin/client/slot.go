@@ -8,7 +8,6 @@ import (
 
 	"github.com/jms-connector/jms-connector/plugin/internal/convert"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
-	"github.com/jms-connector/jms-connector/schemas"
 )
 
 // runSlot runs one delivery after another. A failed one keeps the slot until the plugin lets it go.
@@ -25,11 +24,11 @@ func (l *listener) runSlot(ctx context.Context) {
 func (l *listener) next() *protocol.Delivery {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for len(l.queue) == 0 && !l.drained {
+	for len(l.queue) == 0 && !l.isDrained() {
 		l.wake.Wait()
 	}
-	settledAlready := l.opened.GetDeliveryPolicy() == string(schemas.AtMostOnce)
-	if len(l.queue) == 0 || (!settledAlready && l.stopping.Err() != nil) {
+	// At most once, what is queued is settled already, so it runs even after a stop.
+	if len(l.queue) == 0 || (!l.atMostOnce() && l.stopping.Err() != nil) {
 		return nil
 	}
 	delivery := l.queue[0]
@@ -79,7 +78,10 @@ func (l *listener) call(ctx context.Context, execution *Execution) (err error) {
 			err = fmt.Errorf("the handler panicked: %v", cause)
 		}
 	}()
-	return l.handler.Execute(ctx, execution)
+	if err = l.handler.Execute(ctx, execution); isNil(err) {
+		return nil
+	}
+	return err
 }
 
 // report sends an outcome and waits for its verdict, if it gets one and the call lasts that long.
