@@ -2,11 +2,9 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -50,24 +48,6 @@ func (c *console) print(lines []byte) error {
 		return fmt.Errorf("cannot print: %w", err)
 	}
 	return nil
-}
-
-// checkStdout refuses a stdout that was closed at the start, where every printed message would be lost.
-// Go's runtime hides that by opening the null device there. It opens it for reading too, which ">/dev/null" does not.
-func (c *console) checkStdout() error {
-	file, isFile := c.stdout.(*os.File)
-	if !isFile || runtime.GOOS == "windows" {
-		return nil
-	}
-	info, err := file.Stat()
-	null, nullErr := os.Stat(os.DevNull)
-	if err != nil || nullErr != nil || !os.SameFile(info, null) {
-		return nil
-	}
-	if _, err := file.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
-		return nil
-	}
-	return usageError("stdout is closed, so the messages would be lost; to discard them on purpose, redirect it with >%s", os.DevNull)
 }
 
 func (c *console) printError(err *jms.Error) error {

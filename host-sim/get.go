@@ -28,7 +28,7 @@ Ctrl-C keeps what was printed or, with --use-transaction, rolls the whole call b
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.GetOperation))
 	command.RunE = func(*cobra.Command, []string) error {
 		connection, settings := form.read()
-		if err := cmp.Or(form.check(command.Context(), schemas.GetOperation, connection, settings), h.checkStdout()); err != nil {
+		if err := form.check(command.Context(), schemas.GetOperation, connection, settings); err != nil {
 			return err
 		}
 		return h.get(command.Context(), connection, settings)

@@ -32,11 +32,11 @@ Ctrl-C lets running executions finish and hands the other messages back; a secon
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.ListenOperation))
 	command.RunE = func(*cobra.Command, []string) error {
 		connection, settings := form.read()
-		do, stdoutErr := h.printEnvelopes(typedValues(settings)), h.checkStdout()
+		do := h.printEnvelopes(typedValues(settings))
 		if command.Flags().Changed("exec") || command.Flags().Changed("execution-timeout") {
-			do, stdoutErr = h.newShell(*script, *timeout, typedValues(settings), &form.problems).run, nil
+			do = h.newShell(*script, *timeout, typedValues(settings), &form.problems).run
 		}
-		if err := cmp.Or(form.check(command.Context(), schemas.ListenOperation, connection, settings), stdoutErr); err != nil {
+		if err := form.check(command.Context(), schemas.ListenOperation, connection, settings); err != nil {
 			return err
 		}
 		return h.listen(command.Context(), connection, settings, do)

@@ -7,11 +7,10 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 )
 
-// interruptGrace is how far the end of a pipe may be ahead of the signal that caused it.
-const interruptGrace = 100 * time.Millisecond
+// interrupts keeps the first Ctrl-C or SIGTERM for good, so its length says whether one has come.
+var interrupts = make(chan os.Signal, 1)
 
 // watchSignals gives a context that the first Ctrl-C or SIGTERM ends, for a clean stop. The second ends the process.
 func (h *host) watchSignals() context.Context {
@@ -19,6 +18,7 @@ func (h *host) watchSignals() context.Context {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	signals := make(chan os.Signal, 2)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
@@ -51,10 +51,9 @@ type interruptiblePipe struct {
 func (p *interruptiblePipe) Read(buffer []byte) (int, error) {
 	n, err := p.pipe.Read(buffer)
 	if errors.Is(err, io.EOF) {
-		select {
-		case <-p.ctx.Done():
+		if awaitPendingSignals(); len(interrupts) > 0 {
+			<-p.ctx.Done()
 			return n, context.Cause(p.ctx)
-		case <-time.After(interruptGrace):
 		}
 	}
 	return n, err

@@ -2,13 +2,10 @@ package e2e
 
 import (
 	"os"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
 func brokenPipe(t *testing.T) *os.File {
@@ -16,14 +13,6 @@ func brokenPipe(t *testing.T) *os.File {
 	reader, writer := pipe(t)
 	require.NoError(t, reader.Close())
 	return writer
-}
-
-// redirected runs c as a shell does with this redirection after it.
-func redirected(t *testing.T, c command, redirection string) command {
-	t.Helper()
-	built, _ := testbed.Binaries(t)
-	c.program, c.args = "/bin/sh", slices.Concat([]string{"-c", `exec "$0" "$@" ` + redirection, built}, c.args)
-	return c
 }
 
 func TestAMessageThatCannotBePrintedStaysOnTheBroker(t *testing.T) {
@@ -38,16 +27,6 @@ func TestAMessageThatCannotBePrintedStaysOnTheBroker(t *testing.T) {
 		}
 		assert.ElementsMatch(t, numbered(3), q.drainBodies()) // ActiveMQ may reorder what goes back more than once.
 	})
-}
-
-func TestAClosedStdoutIsRefusedButTheNullDeviceIsNot(t *testing.T) {
-	t.Parallel()
-	q := embeddedQueue(t)
-	q.put("m1", "m2")
-	assert.Contains(t, redirected(t, q.get(), ">&-").run(t, 2).stderr, "stdout is closed")
-	assert.Contains(t, redirected(t, q.listen(), ">&-").run(t, 2).stderr, "stdout is closed")
-	redirected(t, q.get(), ">/dev/null").run(t, 0)
-	requireUntouched(t, q, "m2")
 }
 
 func TestAListenerWhoseCommandsCannotPrintStopsByItself(t *testing.T) {

@@ -53,9 +53,10 @@ func (v *Message) Inflated() ([]byte, error) {
 	if !v.Compressed || len(content) == 0 {
 		return content, nil
 	}
-	if v.Kind == BytesMessage {
-		// The original length comes first. The stream's own checksum makes it needless.
-		content = content[min(4, len(content)):]
+	length := -1
+	if v.Kind == BytesMessage && len(content) >= 4 {
+		// The body's length comes first. Java's client deflates its whole buffer, so padding follows the body.
+		length, content = int(int32(binary.BigEndian.Uint32(content))), content[4:]
 	}
 	inflater, err := zlib.NewReader(bytes.NewReader(content))
 	if err == nil {
@@ -66,6 +67,10 @@ func (v *Message) Inflated() ([]byte, error) {
 		return nil, fmt.Errorf("its compressed body is corrupt: %w", err)
 	case len(content) > MaxInflatedSize:
 		return nil, jms.Errorf(jms.ErrTooLarge, "its compressed body inflates to over %d bytes", MaxInflatedSize)
+	case length > len(content):
+		return nil, fmt.Errorf("its compressed body is corrupt: it has %d of %d bytes", len(content), length)
+	case length >= 0:
+		content = content[:length]
 	}
 	return content, nil
 }
