@@ -219,7 +219,7 @@ func (l *listener) resize() {
 	switch {
 	case l.stopping:
 		l.window = 0
-	case l.plan.atMostOnce() && !l.plan.transient():
+	case l.plan.atMostOnce() && !l.plan.transient() && l.pace.ahead == 0:
 		// The broker no longer counts a settled job, and would fill its place while its slot is still taken.
 		l.window -= len(l.active)
 	}

@@ -15,7 +15,7 @@ const (
 	DeadLettered EventType = "dead_lettered"
 	// DeadLetterFailed: the copy failed, so the message stays where it is.
 	DeadLetterFailed EventType = "dead_letter_failed"
-	// Dropped: an execution failed under at_most_once, so its message is gone.
+	// Dropped: under at_most_once, a message was settled and did not run to success, so it is gone.
 	Dropped EventType = "dropped"
 )
 

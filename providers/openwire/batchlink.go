@@ -3,6 +3,7 @@ package openwire
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
@@ -84,7 +85,8 @@ func (b *batchLink) commit(ctx context.Context, messages []*jms.Message) ([]stri
 func (b *batchLink) stage(messages []*jms.Message, transaction *wire.TransactionID) ([]string, error) {
 	ctx := context.Background() // The caller's context ends the link instead, which also ends a blocked write.
 	ids := make([]string, len(messages))
-	for i, m := range messages {
+	for i := 0; i < len(messages); i++ {
+		m := messages[i]
 		var header wire.Header
 		if !b.proven[m.Destination] {
 			header.RequestResponse(b.link.nextRequestID())
@@ -96,6 +98,11 @@ func (b *batchLink) stage(messages []*jms.Message, transaction *wire.Transaction
 		switch {
 		case header.ResponseRequired:
 			err = b.link.exchange(ctx, b.frames, header.CommandID)
+			if err != nil && strings.Contains(err.Error(), "Send transaction completed while waiting for space") {
+				// The broker drops a transacted message that wanted an answer and had to wait for memory.
+				// It got past the access check, so it goes again like the rest, asking for none.
+				err, i = nil, i-1
+			}
 			b.prove(m.Destination, err == nil)
 		case len(b.frames) >= flushSize:
 			err = b.link.write(b.frames)
