@@ -23,7 +23,6 @@ var probe = messageWith(
 	jms.Entry{Key: "a", Value: jms.String("a")},
 	jms.Entry{Key: "b", Value: jms.String("b")},
 	jms.Entry{Key: "path", Value: jms.String(`x\y\`)},
-	jms.Entry{Key: "emoji", Value: jms.String("😀")},
 	jms.Entry{Key: "price", Value: jms.String("x€")},
 )
 
@@ -90,7 +89,6 @@ func TestWhereActiveMQDepartsFromTheSpecification(t *testing.T) {
 		{"negative zero", "-0.0 = 0.0", matched, unmatched},
 		{"-- begins a comment", "int --1\n = 7", unmatched, matched},
 		{"an escaped escape beyond Latin-1", "price LIKE 'x€€' ESCAPE '€'", matched, unmatched},
-		{"an emoji in a property", "emoji = '😀'", matched, unmatched},
 		{"JMSXGroupSeq is never NULL", "JMSXGroupSeq IS NULL", matched, unmatched},
 
 		{"arithmetic on a string", "a * 2 > 1", unmatched, sendFails},

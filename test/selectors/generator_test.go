@@ -18,7 +18,6 @@ type generator struct{ *rand.Rand }
 func oneOf[T any](g generator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
 var (
-	// No word has an emoji, which ActiveMQ misreads in a property.
 	words     = []string{"", "red", "Red", "reed", "green", "it's", "50%", "a_b", "a.b", "größe", "r€d", "two\nlines"}
 	wordNames = []string{"colour", "$tag_2", "JMSType", "JMSCorrelationID"}
 	// A double cannot tell the first two apart.
