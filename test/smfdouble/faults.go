@@ -1,0 +1,64 @@
+package smfdouble
+
+// faults are those that a test has scripted and that have yet to strike or end.
+type faults struct {
+	publishRefusals  []response
+	swallowPublishes bool
+	failCommit       bool
+	loseCommitReply  bool
+	refuseLogins     bool
+}
+
+// RefuseNextPublish rejects the next guaranteed message with this response; further
+// calls reject those after it. In a transaction it is the commit that fails.
+func (s *Server) RefuseNextPublish(code int, text string) {
+	s.locked(func() {
+		s.faults.publishRefusals = append(s.faults.publishRefusals, response{uint32(code), text})
+	})
+}
+
+// SwallowPublishes neither stores nor acknowledges guaranteed messages, until DropLinks.
+func (s *Server) SwallowPublishes() {
+	s.locked(func() { s.faults.swallowPublishes = true })
+}
+
+// FailNextCommit rolls the next commit back, with 503 Transaction Failure.
+func (s *Server) FailNextCommit() {
+	s.locked(func() { s.faults.failCommit = true })
+}
+
+// LoseNextCommitReply carries out the next commit and never answers it. A client
+// that reconnects finds its transacted session forgotten, so the outcome stays unknown.
+func (s *Server) LoseNextCommitReply() {
+	s.locked(func() { s.faults.loseCommitReply = true })
+}
+
+// DropLinks cuts every connection, and returns once their unsettled messages are
+// back and their client names are free. New connections are still accepted.
+func (s *Server) DropLinks() {
+	s.locked(func() {
+		s.faults.swallowPublishes = false
+		// Otherwise a message would pass from one doomed consumer to the next, and count each as a delivery.
+		for c := range s.connections {
+			c.closed = true
+		}
+		for c := range s.connections {
+			c.close()
+		}
+	})
+}
+
+// RefuseLogins says whether to answer each login with 503 Service Unavailable.
+func (s *Server) RefuseLogins(refuse bool) {
+	s.locked(func() { s.faults.refuseLogins = refuse })
+}
+
+// ShutDownQueue unbinds a queue's consumers, and refuses its publishers and new
+// consumers from now on. The queue keeps its messages.
+func (s *Server) ShutDownQueue(name string) {
+	s.locked(func() {
+		if e := s.endpoints[queueKey(name)]; e != nil {
+			e.shutDown()
+		}
+	})
+}
