@@ -107,7 +107,7 @@ func (flow *consumer) describe() []byte {
 func (c *connection) unbind(request control) {
 	if flow := c.consumers[request.handle(paramFlowID)]; flow != nil {
 		flow.close()
-		if e := flow.endpoint; e.owner != nil && !flow.isBrowser && request.number(paramLinger) == 0 {
+		if e := flow.endpoint; e.owner != nil && !flow.isBrowser && !request.has(paramLinger) {
 			e.delete()
 		}
 	}

@@ -6,7 +6,8 @@ type response struct {
 	text string
 }
 
-// The texts are those of the subcode table in the C library's solClient.h, where it has one.
+// These follow the subcode table in the C library's solClient.h, except where the library does not know the
+// table's own entry (propertyMismatch, permissionDenied, invalidSelector) or the table has none.
 var (
 	success = response{200, "OK"}
 
@@ -25,8 +26,8 @@ var (
 	subscriptionNotFound = response{400, "Subscription Not Found"}
 
 	endpointExists       = response{400, "Endpoint Already Exists"}
-	propertyMismatch     = response{401, "Endpoint Property Mismatch"}
-	permissionDenied     = response{403, "Permission Denied"}
+	propertyMismatch     = response{400, "Endpoint Property Mismatch"}
+	permissionDenied     = response{403, "Permission Not Allowed"}
 	unknownQueue         = response{503, "Unknown Queue"}
 	unknownTopicEndpoint = response{503, "Unknown Durable Topic Endpoint"}
 	queueShutDown        = response{503, "Queue Shutdown"}
@@ -35,7 +36,7 @@ var (
 	topicEndpointFull    = response{503, "Max clients exceeded for durable Topic Endpoint"}
 	topicEndpointInUse   = response{400, "Unsubscribe not allowed, client(s) bound to DTE"}
 	invalidTopic         = response{400, "Invalid Topic Name"}
-	invalidSelector      = response{406, "Invalid Selector"}
+	invalidSelector      = response{400, "Invalid Selector"}
 
 	tooManySessions    = response{503, "Max Transacted Sessions Exceeded"}
 	unknownSession     = response{400, "Unknown Transacted Session"}
