@@ -62,11 +62,16 @@ type control struct {
 
 func parseControl(f frame) (control, error) {
 	in := cursor{rest: f.body}
-	if in.byte()&0x3f != assuredVersion {
-		return control{}, errMalformed
+	request := control{tag: f.header.encode(headerCorrelationTag)}
+	if version := in.byte() & 0x3f; version >= assuredVersion {
+		request.kind = in.byte()
+		in.rest = in.take(int(in.number(4)) - 6)
+	} else {
+		// The Java client keeps to the older form for its acknowledgements.
+		kindAndWords := int(in.number(2))
+		request.kind = byte(kindAndWords >> 12)
+		in.rest = in.take(kindAndWords&0xfff*4 - 3)
 	}
-	request := control{kind: in.byte(), tag: f.header.encode(headerCorrelationTag)}
-	in.rest = in.take(int(in.number(4)) - 6)
 	for in.more() {
 		if kind := in.byte() & 0x3f; kind != 0 {
 			request.fields = append(request.fields, field{int(kind), in.parameterValue()})
