@@ -99,7 +99,7 @@ func (in input) eachOf(ctx context.Context, name string, sender *client.Sender, 
 	if name != stdinName {
 		file, err := os.Open(name)
 		if err != nil {
-			return send(unreadable(err), origin{file: name})
+			return send(profiles.UnreadableDocument(err), origin{file: name})
 		}
 		defer file.Close()
 		source = file
@@ -120,7 +120,10 @@ func (in input) eachLine(name string, source io.Reader, sender *client.Sender, s
 	if in.envelopes {
 		limit = limit*envelopeGrowth + envelopeHeadroom
 	}
-	reader := newLineReader(schemas.TextReader(source), limit)
+	if in.envelopes || sender.DestinationType() != schemas.BytesType {
+		source = schemas.TextReader(source)
+	}
+	reader := newLineReader(source, limit)
 	for from := (origin{file: name, line: 1}); ; from.line++ {
 		line, err := reader.next()
 		document := profiles.Document{Body: line}
@@ -130,7 +133,7 @@ func (in input) eachLine(name string, source io.Reader, sender *client.Sender, s
 		case errors.Is(err, errLineTooLong):
 			document.Err = profiles.TooLarge(sender.MaxMessageSize())
 		case err != nil:
-			return send(unreadable(err), from)
+			return send(profiles.UnreadableDocument(err), from)
 		case len(bytes.TrimSpace(line)) == 0:
 			continue
 		case in.envelopes:
@@ -144,8 +147,4 @@ func (in input) eachLine(name string, source io.Reader, sender *client.Sender, s
 			return err
 		}
 	}
-}
-
-func unreadable(err error) profiles.Document {
-	return profiles.Document{Err: jms.Because(jms.ErrInvalidDocument, "it cannot be read", err)}
 }

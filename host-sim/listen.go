@@ -77,7 +77,7 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 		},
 		OnEvent: func(event profiles.Event) {
 			if event.Type == profiles.Connected {
-				h.logf("listening on %s", settings.Get("destination"))
+				h.logf("listening on %s", event.Destination)
 				return
 			}
 			h.logf("%s", event.Err.Message)

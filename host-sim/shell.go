@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -59,15 +58,20 @@ func (s *shell) run(ctx context.Context, document *profiles.Received) error {
 			return client.Permanent(fmt.Errorf("%s would have a NUL, which no environment variable can hold", name))
 		}
 	}
+	stdin, err := fileOf(document.Body)
+	if err != nil {
+		return client.Fatal(fmt.Errorf("cannot pass the document to the command: %w", err))
+	}
+	defer func() { _, _ = stdin.Close(), os.Remove(stdin.Name()) }()
 	command := s.command(ctx)
 	command.Env = append(os.Environ(), variables...)
-	command.Stdin, command.Stdout, command.Stderr = bytes.NewReader(document.Body), s.console.stdout, s.console.stderr
+	command.Stdin, command.Stdout, command.Stderr = stdin, s.console.stdout, s.console.stderr
 	if err := s.children.start(command); errors.Is(err, syscall.E2BIG) {
 		return client.Permanent(errors.New("its headers or properties are too large for environment variables"))
 	} else if err != nil && ctx.Err() == nil {
 		return client.Fatal(fmt.Errorf("cannot start the command: %w", err))
 	}
-	err := s.children.wait(command)
+	err = s.children.wait(command)
 	switch {
 	case command.ProcessState != nil && command.ProcessState.Success():
 		return nil
@@ -79,6 +83,19 @@ func (s *shell) run(ctx context.Context, document *profiles.Received) error {
 	return fmt.Errorf("the command ended with %w", err)
 }
 
+// fileOf is for a command's stdin. Through a pipe, a command that outlived host-sim would take the start of a document for all of it.
+func fileOf(body []byte) (*os.File, error) {
+	file, err := os.CreateTemp("", "host-sim-document-")
+	if err != nil {
+		return nil, err
+	}
+	_ = os.Remove(file.Name()) // So that not even a crash leaves it behind. Windows allows this only once it is closed.
+	if _, err := file.WriteAt(body, 0); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
 func (s *shell) command(ctx context.Context) *exec.Cmd {
 	program, option := "/bin/sh", "-c"
 	if runtime.GOOS == "windows" {
@@ -87,7 +104,6 @@ func (s *shell) command(ctx context.Context) *exec.Cmd {
 	command := exec.CommandContext(ctx, program, option, s.script)
 	procgroup.Isolate(command)
 	command.Cancel = func() error { return procgroup.Kill(command) }
-	command.WaitDelay = time.Second // A process left in the background may hold stdin open.
 	return command
 }
 
@@ -99,6 +115,7 @@ func (s *shell) variables(d *profiles.Received) []string {
 		"JMS_DESTINATION_TYPE=" + string(d.Type),
 		"JMS_CORRELATION_ID=" + d.CorrelationID,
 		"JMS_MESSAGE_TYPE=" + d.MessageType,
+		"JMS_SENDER_ID=" + d.SenderID,
 		"JMS_MESSAGE_CLASS=" + string(d.Class),
 		"JMS_PRIORITY=" + strconv.Itoa(d.Priority),
 		"JMS_DELIVERY_MODE=" + string(d.DeliveryMode),

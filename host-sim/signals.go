@@ -18,8 +18,12 @@ func (h *host) watchSignals() context.Context {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	signals := make(chan os.Signal, 2)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	stops := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // As it is under nohup.
+		stops = append(stops, syscall.SIGHUP)
+	}
+	signal.Notify(interrupts, stops...)
+	signal.Notify(signals, stops...)
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
 		<-signals

@@ -64,6 +64,16 @@ func ParseDestination(text string) (Destination, error) {
 	return d, nil
 }
 
+// ParseNewTemporary reads "temp-queue:" or "temp-topic:" with no name, which asks for a new one.
+func ParseNewTemporary(text string) (kind DestinationKind, ok bool) {
+	for _, kind := range []DestinationKind{TempQueue, TempTopic} {
+		if strings.EqualFold(strings.TrimSpace(text), kind.String()+":") {
+			return kind, true
+		}
+	}
+	return 0, false
+}
+
 // String gives the form that ParseDestination reads back, or "" for none.
 func (d Destination) String() string {
 	switch {

@@ -47,7 +47,9 @@ type Headers struct {
 	ReplyTo       Destination
 	CorrelationID string
 	// MessageType is the JMSType header.
-	MessageType  string
+	MessageType string
+	// SenderID is Solace's extension; see Capabilities.SenderIDs.
+	SenderID     string
 	Priority     int
 	DeliveryMode DeliveryMode
 

@@ -16,6 +16,18 @@ type Capabilities struct {
 	DurableSubscriptions bool `json:"durableSubscriptions"`
 	// MaxTransactionSize is the most messages that one commit may cover; 0 is no limit.
 	MaxTransactionSize int `json:"maxTransactionSize,omitempty"`
+	// SessionCommits says that a commit settles all that its session has received; see Source.Independent.
+	SessionCommits bool `json:"sessionCommits,omitempty"`
+	// GlobalSubscriptions says that a durable subscription is known by its name alone, whatever the client id.
+	GlobalSubscriptions bool `json:"globalSubscriptions,omitempty"`
+	// Rejections says that a consumer opened with Source.Rejecting is a Rejecter.
+	Rejections bool `json:"rejections,omitempty"`
+	// SenderIDs says that Headers.SenderID is carried. Other providers leave it out.
+	SenderIDs bool `json:"senderIds,omitempty"`
+	// SharedByListeners says that listeners with the same settings are to use one Connection.
+	SharedByListeners bool `json:"sharedByListeners,omitempty"`
+	// Direct says that the broker confirms no send and keeps no message: a delivery is settled as it is made.
+	Direct bool `json:"direct,omitempty"`
 }
 
 // Dialer is a provider configured for one broker. It is safe for concurrent use.
@@ -23,8 +35,8 @@ type Dialer interface {
 	// CheckDestination refuses with ErrInvalidConfig, without connecting, a name that the
 	// broker would read as anything but one destination. A topic may have wildcards when subscribing.
 	CheckDestination(d Destination, subscribing bool) error
-	// Dial opens a connection. A client id, unless empty, is exclusive: a second
-	// live connection with the same one fails with ErrRejected.
+	// Dial opens a connection. A client id, unless empty, is exclusive: a second live connection
+	// with the same one fails with ErrRejected or, on a broker that is set up so, ends the first.
 	Dial(ctx context.Context, clientID string) (Connection, error)
 }
 
@@ -33,11 +45,13 @@ type Dialer interface {
 type Connection interface {
 	// Broker describes the other end for people, such as "ActiveMQ 6.3.3".
 	Broker() string
+	// Err is nil until the link has failed or been closed.
+	Err() error
 	NewProducer(ctx context.Context) (Producer, error)
 	// NewConsumer returns once the subscription is in force.
 	NewConsumer(ctx context.Context, source Source) (Consumer, error)
-	// NewTemporary makes a TempQueue or TempTopic. Anyone may send to it, only this
-	// connection may consume from it, and it goes when the connection does.
+	// NewTemporary makes a TempQueue or TempTopic. Only this connection may consume from it.
+	// Anyone may send to it from its first consumer's opening until, at the latest, the connection ends.
 	NewTemporary(ctx context.Context, kind DestinationKind) (Destination, error)
 	// Close ends the link. The messages of a consumer that is still open go back
 	// to the broker, and may count as delivered; a waiting Receive fails.
@@ -92,6 +106,12 @@ type Source struct {
 	// Transacted says that the consumer will settle by Commit, and otherwise by Ack,
 	// for brokers that must know when the consumer opens.
 	Transacted bool
+	// Independent is how many deliveries must be open at once to a Commit each of its own. With
+	// Capabilities.SessionCommits no more than that are out at a time; or, with 0, any number are,
+	// and a Commit of less than all of them fails with ErrRolledBack. Other providers ignore it.
+	Independent int
+	// Rejecting says that the consumer, which is not Transacted, will also settle by Reject.
+	Rejecting bool
 	// Window is the first value of Consumer.SetWindow.
 	Window int
 }
@@ -109,8 +129,8 @@ type Tag uint64
 // Consumer receives messages. One goroutine may receive while a second settles
 // and a third sets the window; Close is called after the others have returned.
 //
-// There is no negative acknowledgement, as not every broker has one: the caller
-// holds a failed message and runs it again, or closes the consumer.
+// No call hands one message back, as not every broker can: the caller holds a
+// failed message and runs it again, or closes the consumer.
 type Consumer interface {
 	// SetWindow lets the broker have up to n unsettled deliveries out with this
 	// consumer, whether received yet or not. It does not wait for the broker, and
@@ -132,6 +152,13 @@ type Consumer interface {
 	Commit(ctx context.Context, tags []Tag) error
 	// Close hands the unsettled deliveries back, and returns once the broker has
 	// applied every Ack. Those in seen reached an application, so their delivery
-	// count rises. Those that arrived after the last of seen keep their count.
+	// count rises. Those that arrived after the last of seen keep their count, on a broker that can be told so.
 	Close(ctx context.Context, seen []Tag) error
+}
+
+// Rejecter is a Consumer that can leave dead-lettering to its broker.
+type Rejecter interface {
+	// Reject tells the broker never to deliver these again. Its own settings decide whether it keeps them elsewhere.
+	// It may overlap an Ack.
+	Reject(ctx context.Context, tags []Tag) error
 }

@@ -13,6 +13,8 @@ import (
 // Connector runs operations on a set of providers, any number at once.
 type Connector struct {
 	Providers []schemas.Provider
+
+	listeners sharing
 }
 
 // Request holds a host's settings for one operation.
@@ -81,9 +83,14 @@ func (c *Connector) resolve(request Request, settings schemas.Form) (target, sch
 
 // require refuses a field that asks for something that the provider cannot do.
 func (t target) require(field string, asked, able bool, problems *schemas.Problems) {
-	if asked && !able && t.Provider.Name != "" {
-		problems.Check(field, jms.Errorf(jms.ErrUnsupported, "is not supported by the %s provider", t.Provider.Name))
+	if !asked || able || t.Provider.Name == "" {
+		return
 	}
+	mode := ""
+	if t.Provider.Capabilities.Direct {
+		mode = " with direct_transport"
+	}
+	problems.Check(field, jms.Errorf(jms.ErrUnsupported, "is not supported by the %s provider%s", t.Provider.Name, mode))
 }
 
 func (t target) checkDestinationType(bodyType schemas.DestinationType, problems *schemas.Problems) {

@@ -25,6 +25,7 @@ type letter struct {
 type deadLetterOffice struct {
 	plan       *listenPlan
 	connection jms.Connection
+	consumer   jms.Consumer
 	// producer is opened for the first letter, so a listener needs no right to send until then.
 	producer jms.Producer
 
@@ -45,7 +46,13 @@ func (o *deadLetterOffice) flush(ctx context.Context) {
 	letters := o.waiting
 	o.waiting, o.busy = nil, true
 	go func() {
-		o.post(ctx, letters)
+		if rejecter, ok := o.consumer.(jms.Rejecter); ok && o.plan.source.Rejecting {
+			for i := range letters {
+				letters[i].err = rejecter.Reject(ctx, []jms.Tag{letters[i].job.tag})
+			}
+		} else {
+			o.post(ctx, letters)
+		}
 		o.posted <- letters
 	}()
 }
@@ -59,7 +66,7 @@ func (o *deadLetterOffice) post(ctx context.Context, letters []letter) {
 		l := &letters[i]
 		duplicate := o.plan.deadLetterCopy(l.job, l.reason)
 		if l.to, l.err = duplicate.Destination, err; err == nil {
-			l.err = o.plan.checkDeadLetter(l.job, l.to)
+			l.err = o.plan.checkDestination(l.to, false)
 		}
 		if l.err == nil {
 			l.err = o.producer.Send(ctx, []*jms.Message{duplicate})[0].Err
@@ -67,12 +74,11 @@ func (o *deadLetterOffice) post(ctx context.Context, letters []letter) {
 	}
 }
 
-// checkDeadLetter catches what validation cannot: a wildcard subscription that hears its own dead letters.
-func (p *listenPlan) checkDeadLetter(j *job, to jms.Destination) error {
-	if to == j.message.Destination {
-		return jms.Errorf(jms.ErrInvalidConfig, "the message came from there, and would go round for ever")
+// close leaves nothing behind on a connection that other listeners go on using.
+func (o *deadLetterOffice) close(ctx context.Context) {
+	if o.producer != nil {
+		_ = o.producer.Close(ctx) // Every copy has had its answer.
 	}
-	return p.checkDestination(to, false)
 }
 
 // deadLetterCopy keeps the body, headers and properties. The copy is persistent and never expires.

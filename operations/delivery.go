@@ -137,17 +137,32 @@ func (l *listener) onPosted(letters []letter) {
 	for _, letter := range letters {
 		j := letter.job
 		l.discard(j)
-		if letter.err == nil {
+		switch {
+		case l.plan.source.Rejecting && letter.err != nil:
+			l.fail(letter.err)
+		case l.plan.source.Rejecting:
+			l.flushed++
+			l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was rejected, for the broker to move to its dead message queue", letter.reason)))
+		case letter.err == nil:
 			l.pending = append(l.pending, j.tag)
 			l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was moved to %s", letter.reason, letter.to)))
-			continue
+		default:
+			l.strand(letter)
 		}
-		l.announce(profiles.DeadLetterFailed, j, jms.Classify(fmt.Errorf("%s; it stays on %s, as the copy to %s failed: %w",
-			letter.reason.Message, l.plan.source.Destination, letter.to, letter.err)))
-		l.stranded, l.strandedBytes = append(l.stranded, j.tag), l.strandedBytes+j.size
-		if len(l.stranded) >= maxStranded || l.strandedBytes >= maxStrandedBytes {
-			l.fail(fmt.Errorf("the listener stopped, as it holds %d messages that could not be dead-lettered: %w", len(l.stranded), letter.err))
-		}
+	}
+}
+
+func (l *listener) strand(letter letter) {
+	j, source := letter.job, l.plan.source.Destination
+	fate := "it stays on " + source.String()
+	if l.plan.transient() || source.IsTemporary() {
+		fate = "it goes when this listener stops"
+	}
+	l.announce(profiles.DeadLetterFailed, j, jms.Classify(fmt.Errorf("%s; %s, as the copy to %s failed: %w", letter.reason.Message, fate, letter.to, letter.err)))
+	l.stranded, l.strandedBytes = append(l.stranded, j.tag), l.strandedBytes+j.size
+	// Where it holds a whole session, even one would block the messages that are given to that session.
+	if len(l.stranded) >= maxStranded || l.strandedBytes >= maxStrandedBytes || l.plan.commitsWholeSession() {
+		l.fail(fmt.Errorf("the listener stopped, as it holds %d messages that could not be dead-lettered: %w", len(l.stranded), letter.err))
 	}
 }
 

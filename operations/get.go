@@ -20,6 +20,8 @@ const (
 	firstGetWindow = 4
 	// stallAfter is how long a Get that holds much must get nothing before the host is warned.
 	stallAfter = 5 * time.Second
+	// caughtUpAfter is the silence which shows that a non-durable subscription has no more from before the timeout.
+	caughtUpAfter = 100 * time.Millisecond
 	// stallBytes is the least that can fill a destination's memory.
 	stallBytes = 512 << 10
 )
@@ -68,6 +70,9 @@ func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
 	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
 		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
 	}
+	if p.source.Destination.IsTemporary() {
+		problems.Addf("destination", "is a new temporary one, which only Listen can make")
+	}
 	if s.UseTransaction {
 		t.checkTransactionSize("max_messages", s.MaxMessages, &problems)
 		if s.MaxMessages > maxHeld {
@@ -96,6 +101,11 @@ type getRun struct {
 	misfits, misfitBytes int
 	unheldBytes          int
 	ended                bool
+
+	timeout  *time.Timer
+	deadline time.Time
+	// catchUpTo is above 0 while the call, past its timeout, takes what was published before it. It bounds the count of items.
+	catchUpTo int
 }
 
 // Get hands messages to the host, and settles those that the host says it holds.
@@ -123,9 +133,10 @@ func (c *Connector) Get(ctx context.Context, request Request, host Host[GetInput
 
 // loop returns how many items may have reached the application.
 func (g *getRun) loop(ctx context.Context) (seen int, err error) {
-	var timeout <-chan time.Time
-	if mode := g.settings.ReceiveMode; mode == schemas.LimitedWithTimeout || mode == schemas.UnlimitedWithTimeout {
-		timeout = time.After(g.settings.ReceiveTimeout)
+	g.timeout, g.deadline = time.NewTimer(g.settings.ReceiveTimeout), time.Now().Add(g.settings.ReceiveTimeout)
+	defer g.timeout.Stop()
+	if mode := g.settings.ReceiveMode; mode == schemas.NoWait || mode == schemas.Limited {
+		g.timeout.Stop()
 	}
 	quiet := time.NewTimer(stallAfter)
 	defer quiet.Stop()
@@ -138,10 +149,10 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 		case batch := <-arrivals:
 			quiet.Reset(stallAfter)
 			if err = batch.err; err == nil {
-				err = g.hand(batch.arrivals)
+				err = g.take(batch.arrivals)
 			}
-		case <-timeout:
-			err = g.end("")
+		case <-g.timeout.C:
+			err = g.timeOut()
 		case <-quiet.C:
 			err = g.warnOfStall()
 		case outcome := <-g.settled:
@@ -173,12 +184,41 @@ func (g *getRun) full() bool {
 	return len(g.unheld)+g.misfits >= maxHeld || g.unheldBytes+g.misfitBytes >= maxHeldBytes
 }
 
+// timeOut ends the call. A non-durable subscription first catches up, as what it has not handed over would be lost.
+func (g *getRun) timeOut() error {
+	if g.catchUpTo > 0 || !g.plan.transient() {
+		return g.end("")
+	}
+	g.catchUpTo = g.count() + transientWindow + maxWindow
+	g.timeout.Reset(caughtUpAfter)
+	return nil
+}
+
+// take hands arrivals over, and ends the call if they complete it.
+func (g *getRun) take(arrivals []arrival) error {
+	if err := g.hand(arrivals); err != nil {
+		return err
+	}
+	switch {
+	case g.settings.ReceiveMode == schemas.NoWait, g.count() == g.settings.MaxMessages:
+		return g.end("")
+	case g.settings.UseTransaction && (g.full() || g.count() == g.limit):
+		return g.end(fmt.Sprintf("the transaction is full at %d messages and %d bytes; another Get takes the rest", g.count(), g.unheldBytes))
+	case g.catchUpTo > 0 && len(arrivals) > 0:
+		if sent := arrivals[len(arrivals)-1].message.Timestamp; sent == 0 || sent > g.deadline.UnixMilli() || g.count() >= g.catchUpTo {
+			return g.end("")
+		}
+		g.timeout.Reset(caughtUpAfter)
+	}
+	return nil
+}
+
 // hand gives the host as many of the arrivals as the call still wants. The others go back when it ends.
 func (g *getRun) hand(arrivals []arrival) error {
 	arrivals = arrivals[:min(len(arrivals), g.limit-g.count())]
 	items := make([]GetItem, 0, len(arrivals))
 	for _, a := range arrivals {
-		if g.settings.UseTransaction && g.full() {
+		if g.settings.UseTransaction && g.full() && !g.plan.commitsWholeSession() {
 			break
 		}
 		items = append(items, GetItem{Document: a.document, Err: a.misfit})
@@ -186,18 +226,10 @@ func (g *getRun) hand(arrivals []arrival) error {
 		g.unheldBytes += a.size
 		g.noteSize(a.size)
 	}
-	if len(items) > 0 {
-		if err := g.host.Send(GetOutput{Items: items}); err != nil {
-			return err
-		}
+	if len(items) == 0 {
+		return nil
 	}
-	switch {
-	case g.settings.ReceiveMode == schemas.NoWait, g.count() == g.settings.MaxMessages:
-		return g.end("")
-	case g.settings.UseTransaction && (g.full() || g.count() == g.limit):
-		return g.end(fmt.Sprintf("the transaction is full at %d messages and %d bytes; another Get takes the rest", g.count(), g.unheldBytes))
-	}
-	return nil
+	return g.host.Send(GetOutput{Items: items})
 }
 
 // hold marks the first count items as the host's, and queues them to be settled.
@@ -230,7 +262,18 @@ func (g *getRun) end(warning string) error {
 		return nil
 	}
 	g.ended, g.window = true, 0
-	return cmp.Or(g.adjust(), g.host.Send(GetOutput{Ended: true, Warning: warning}))
+	err := g.adjust()
+	if g.plan.commitsWholeSession() {
+		// The commit will cover even a message that came as the call ended, so the host must have it.
+		g.stopReceiving()
+		for batch := range g.received {
+			err = cmp.Or(err, batch.err, g.hand(batch.arrivals))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return g.host.Send(GetOutput{Ended: true, Warning: warning})
 }
 
 // warnOfStall cannot tell a stalled broker from an empty queue: both are silent.

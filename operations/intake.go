@@ -49,7 +49,7 @@ type intake struct {
 	// lasting outlives the host, so that what the host has finished is still settled.
 	lasting context.Context
 
-	// received is closed after a failure, or after the one poll.
+	// received is closed after a failure, the one poll or stopReceiving, and must be read until then.
 	received      chan received
 	stopReceiving context.CancelFunc
 	// typicalSize jumps to a larger message's size at once, and sinks slowly.
@@ -68,7 +68,7 @@ type intake struct {
 
 // open subscribes. With a window of 0, it polls once instead of receiving.
 func (p *sourcePlan) open(ctx context.Context, window, limit int) (*intake, error) {
-	connection, err := p.Dialer.Dial(ctx, p.clientID)
+	connection, err := p.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +78,13 @@ func (p *sourcePlan) open(ctx context.Context, window, limit int) (*intake, erro
 		window: window, limit: limit,
 	}
 	in.brokerWindow = in.wanted()
-	source := p.source
-	source.Window = in.brokerWindow
-	if in.consumer, err = connection.NewConsumer(ctx, source); err != nil {
+	if p.source.Window = in.brokerWindow; p.source.Destination.IsTemporary() {
+		p.source.Destination, err = connection.NewTemporary(ctx, p.source.Destination.Kind)
+	}
+	if err == nil {
+		in.consumer, err = connection.NewConsumer(ctx, p.source)
+	}
+	if err != nil {
 		_ = connection.Close(in.lasting) // The first failure is the one to report.
 		return nil, err
 	}
@@ -103,12 +107,10 @@ func (in *intake) receive(ctx context.Context, once bool) {
 			a.tag, a.message, a.size = delivery.Tag, delivery.Message, delivery.Message.Size()
 			a.document, a.misfit = in.plan.decoder.Decode(delivery.Message)
 		}
-		select {
-		case in.received <- received{arrivals: arrivals, err: err}:
-		case <-ctx.Done():
-			return
+		if len(arrivals) > 0 || ctx.Err() == nil {
+			in.received <- received{arrivals: arrivals, err: err}
 		}
-		if once || err != nil {
+		if once || err != nil || ctx.Err() != nil {
 			return
 		}
 	}
@@ -164,7 +166,7 @@ func (in *intake) finishFlush() { in.flushing = false }
 // close settles what is pending and hands the rest back; see jms.Consumer.Close for seen.
 func (in *intake) close(seen []jms.Tag) error {
 	in.stopReceiving()
-	for range in.received { // These go back to the broker with the rest.
+	for range in.received { // These are handed back with the rest.
 	}
 	in.limit = 0
 	var err error

@@ -12,32 +12,6 @@ import (
 // lazyFlushAfter is the longest that dups_ok keeps a success from the broker.
 const lazyFlushAfter = 100 * time.Millisecond
 
-type listenPlan struct {
-	sourcePlan
-	settings schemas.Listen
-	// deadLetters is zero when each source has its own.
-	deadLetters jms.Destination
-}
-
-func (c *Connector) planListen(request Request) (*listenPlan, schemas.Problems) {
-	p := &listenPlan{}
-	t, problems := c.resolve(request, &p.settings)
-	s := &p.settings
-	p.sourcePlan = planSource(t, s.Source, s.UseTransaction, &problems)
-	if p.atMostOnce() {
-		// Only a commit is sure to survive a crash of the broker.
-		p.source.Transacted = true
-		t.require("delivery_policy", true, t.Provider.Capabilities.Transactions, &problems)
-	}
-	p.deadLetters = t.parseDestination("dead_letter_destination", s.DeadLetterDestination, false, &problems)
-	if !p.deadLetters.IsZero() && p.deadLetters == p.source.Destination {
-		problems.Addf("dead_letter_destination", "is the listener's own destination, so a bad message would go round for ever")
-	}
-	return p, problems
-}
-
-func (p *listenPlan) atMostOnce() bool { return p.settings.DeliveryPolicy == schemas.AtMostOnce }
-
 // job is a message that the listener has and has not finished with.
 type job struct {
 	arrival
@@ -94,14 +68,15 @@ func (c *Connector) Listen(ctx context.Context, request Request, host Host[Liste
 	l := &listener{
 		intake: in, plan: plan, host: host,
 		pace:   pace{concurrency: s.MaxConcurrentExecutions},
-		office: deadLetterOffice{plan: plan, connection: in.connection, posted: make(chan []letter, 1)},
+		office: deadLetterOffice{plan: plan, connection: in.connection, consumer: in.consumer, posted: make(chan []letter, 1)},
 		active: map[jms.Tag]*job{}, confirming: map[jms.Tag]bool{},
 	}
 	l.output.Opened = &ListenOpened{
 		Concurrency: s.MaxConcurrentExecutions, Policy: s.DeliveryPolicy, AcknowledgeMode: s.AcknowledgeMode,
-		Transacted: s.UseTransaction, StopTimeout: s.StopTimeout,
+		Transacted: s.UseTransaction, StopTimeout: s.StopTimeout, Destination: plan.source.Destination,
 	}
 	l.loop(ctx)
+	l.office.close(in.lasting)
 	return cmp.Or(l.failure, in.close(l.seen()))
 }
 
@@ -211,6 +186,9 @@ func (l *listener) loseHost() {
 
 // credit is how many jobs the host may have, running or queued.
 func (l *listener) credit() int {
+	if l.plan.commitsWholeSession() {
+		return l.pace.concurrency // Each message holds a session until it is committed.
+	}
 	return l.pace.concurrency + l.fitting(l.pace.ahead, maxWindowBytes)
 }
 

@@ -49,6 +49,7 @@ type ListenOpened struct {
 	AcknowledgeMode schemas.AcknowledgeMode
 	Transacted      bool
 	StopTimeout     time.Duration
+	Destination     jms.Destination
 }
 
 // Delivery is a message to execute. The host starts deliveries in the order that they come.

@@ -56,6 +56,7 @@ func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
 	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
 	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
 	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, &problems)
+	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, &problems)
 	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, &problems)
 	return p, problems
 }

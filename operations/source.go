@@ -2,6 +2,7 @@ package operations
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -20,18 +21,24 @@ type sourcePlan struct {
 	source   jms.Source
 	clientID string
 	decoder  *profiles.Decoder
+	// dial makes the operation's connection.
+	dial func(context.Context) (jms.Connection, error)
 }
 
 func planSource(t target, settings schemas.Source, useTransaction bool, problems *schemas.Problems) sourcePlan {
 	t.checkDestinationType(settings.DestinationType, problems)
 	p := sourcePlan{
 		target:   t,
-		source:   jms.Source{Destination: t.parseDestination("destination", settings.Destination, true, problems), Transacted: useTransaction},
+		source:   jms.Source{Transacted: useTransaction},
 		clientID: cmp.Or(settings.ClientID, t.Settings.ClientID),
 		decoder:  profiles.NewDecoder(settings, problems),
 	}
-	if p.source.Destination.IsTemporary() {
-		problems.Addf("destination", "is temporary, so only the connection that made it can receive from it")
+	if kind, isNew := jms.ParseNewTemporary(settings.Destination); isNew {
+		// It gets its name once connected, and until then is checked under any.
+		p.source.Destination = jms.Destination{Kind: kind, Name: "new"}
+		problems.Check("destination", t.checkDestination(p.source.Destination, true))
+	} else if p.source.Destination = t.parseDestination("destination", settings.Destination, true, problems); p.source.Destination.IsTemporary() {
+		problems.Addf("destination", "is temporary, so only the connection that made it can receive from it; leave the name out to listen on a new one")
 	}
 	if strings.TrimSpace(settings.MessageSelector) != "" {
 		// The broker gets the text as typed: to it, a reworded selector would be a new durable subscription.
@@ -41,14 +48,18 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 	}
 	if settings.DurableSubscription {
 		p.source.Subscription = settings.SubscriptionName
-		p.clientID = cmp.Or(p.clientID, durableClientPrefix+settings.SubscriptionName)
+		if !t.Provider.Capabilities.GlobalSubscriptions {
+			p.clientID = cmp.Or(p.clientID, durableClientPrefix+settings.SubscriptionName)
+		}
 		if strings.TrimSpace(settings.SubscriptionName) == "" {
 			problems.Addf("subscription_name", "is required for a durable subscription")
 		}
 		if !p.source.Destination.IsZero() && p.source.Destination.Kind != jms.Topic {
-			problems.Addf("durable_subscription", "applies only to a topic, and the destination is %s", p.source.Destination)
+			problems.Addf("durable_subscription", "applies only to a topic, and the destination is a %v", p.source.Destination.Kind)
 		}
 	}
+	clientID := p.clientID
+	p.dial = func(ctx context.Context) (jms.Connection, error) { return t.Dialer.Dial(ctx, clientID) }
 	able := t.Provider.Capabilities
 	t.require("use_transaction", useTransaction, able.Transactions, problems)
 	t.require("message_selector", p.source.Selector != "", able.Selectors, problems)
@@ -59,4 +70,9 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 // transient reports whether the broker drops, and does not keep, what the subscriber is slow to take.
 func (p *sourcePlan) transient() bool {
 	return p.source.Destination.IsTopic() && p.source.Subscription == ""
+}
+
+// commitsWholeSession reports whether a commit will settle every message that its session has received.
+func (p *sourcePlan) commitsWholeSession() bool {
+	return p.source.Transacted && p.Provider.Capabilities.SessionCommits
 }

@@ -19,15 +19,22 @@ type Document struct {
 	Class         jms.Class
 	CorrelationID string
 	MessageType   string
-	ReplyTo       string
-	Priority      *int
-	TimeToLive    *time.Duration
-	DeliveryMode  jms.DeliveryMode
+	// SenderID is carried by Solace, and left out by other brokers.
+	SenderID     string
+	ReplyTo      string
+	Priority     *int
+	TimeToLive   *time.Duration
+	DeliveryMode jms.DeliveryMode
 	// Properties are added to the operation's, and replace those with the same key.
 	Properties []jms.Entry
 	// Err stands in for a document that the host could not produce. It fails with
 	// this error in its place in the order, and so fails its transaction batch.
 	Err *jms.Error
+}
+
+// UnreadableDocument stands in for a document whose source could not be read.
+func UnreadableDocument(cause error) Document {
+	return Document{Err: jms.Because(jms.ErrInvalidDocument, "it cannot be read", cause)}
 }
 
 // Size estimates the memory that d takes, in bytes.

@@ -78,6 +78,7 @@ func TestXMLMustBeOneWellFormedDocument(t *testing.T) {
 	for _, document := range []string{
 		"<a/>", "\uFEFF<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<!-- é --><a x='1' y='2'>&amp;<![CDATA[<]]></a>\r\n",
 		`<!DOCTYPE a [<!ENTITY e SYSTEM "absent.txt">]><a>&e;</a>`, `<p:a xmlns:p="u" p:x="1" x="2"/>`,
+		`<!DOCTYPE a SYSTEM "a.dtd"><a>&nbsp;</a>`, `<?xml version="1.1"?><a x="'" y='"'></a>`,
 	} {
 		m, _, failure := encoder.Encode(&Document{Body: []byte(document)})
 		require.Nil(t, failure, document)
@@ -85,6 +86,7 @@ func TestXMLMustBeOneWellFormedDocument(t *testing.T) {
 	}
 	for _, document := range []string{
 		"", "text", "<a>", "<a></b>", "<a/><a/>", "<a/>x", "<a x='1' x='2'/>", "<a>&e;</a>", "\n<?xml version='1.0'?><a/>", "<a x=1/>", "<a>\x01</a>",
+		`<a b="1"c="2"/>`, "<!FOO><a/>", "<![CDATA[ ]]><a/>", "<a/>&#32;",
 	} {
 		_, _, failure := encoder.Encode(&Document{Body: []byte(document)})
 		require.NotNil(t, failure, document)
@@ -113,7 +115,7 @@ func TestDocumentsMustFitThePayloadSchema(t *testing.T) {
 	_, _, failure := encoder.Encode(&Document{Body: []byte("\uFEFF{\"qty\":9007199254740992}\r\n")})
 	require.Nil(t, failure)
 	for document, cause := range map[string]string{
-		`{"qty":9007199254740993}`: "at /qty", `{}`: "qty", `qty`: "not JSON", `{"qty":1}{}`: "more text", `{"qty":1e999999999}`: "",
+		`{"qty":9007199254740993}`: "at /qty", `{}`: "qty", `qty`: "not JSON", `{"qty":1}{}`: "more text", `{"qty":[1e999999]}`: "exponent",
 	} {
 		_, _, failure := encoder.Encode(&Document{Body: []byte(document)})
 		require.NotNil(t, failure, document)

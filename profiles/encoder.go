@@ -23,7 +23,7 @@ type Encoder struct {
 func NewEncoder(settings schemas.Send, maxSize int, problems *schemas.Problems) *Encoder {
 	e := &Encoder{maxSize: maxSize, template: jms.Message{
 		Headers: jms.Headers{
-			CorrelationID: settings.CorrelationID, MessageType: settings.MessageType,
+			CorrelationID: settings.CorrelationID, MessageType: settings.MessageType, SenderID: settings.SenderID,
 			Priority: *settings.Priority, DeliveryMode: settings.DeliveryMode,
 		},
 		TimeToLive: settings.TimeToLive,
@@ -102,6 +102,7 @@ func overrideHeaders(m *jms.Message, d *Document) error {
 	}
 	m.CorrelationID = cmp.Or(d.CorrelationID, m.CorrelationID)
 	m.MessageType = cmp.Or(d.MessageType, m.MessageType)
+	m.SenderID = cmp.Or(d.SenderID, m.SenderID)
 	m.DeliveryMode = cmp.Or(d.DeliveryMode, m.DeliveryMode)
 	m.Priority = *cmp.Or(d.Priority, &m.Priority)
 	m.TimeToLive = *cmp.Or(d.TimeToLive, &m.TimeToLive)

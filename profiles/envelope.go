@@ -32,6 +32,7 @@ func AppendEnvelope(out []byte, r *Received, typed bool) []byte {
 	}
 	out = appendHeader(out, `,"correlationId":`, r.CorrelationID)
 	out = appendHeader(out, `,"messageType":`, r.MessageType)
+	out = appendHeader(out, `,"senderId":`, r.SenderID)
 	out = appendHeader(out, `,"messageClass":`, string(r.Class))
 	out = strconv.AppendInt(append(out, `,"priority":`...), int64(r.Priority), 10)
 	out = appendHeader(out, `,"deliveryMode":`, string(r.DeliveryMode))
@@ -76,6 +77,7 @@ type envelope struct {
 	Properties      jsontext.Value `json:"properties"`
 	CorrelationID   string         `json:"correlationId"`
 	MessageType     string         `json:"messageType"`
+	SenderID        string         `json:"senderId"`
 	MessageClass    string         `json:"messageClass"`
 	Priority        *int           `json:"priority"`
 	DeliveryMode    string         `json:"deliveryMode"`
@@ -94,9 +96,12 @@ type envelope struct {
 // ParseEnvelope reads what AppendEnvelope writes, and timeToLive. bodyType says how to read
 // the body of an envelope that names neither its type nor its class.
 func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jms.Error) {
-	var e envelope
+	var e *envelope
 	if err := json.Unmarshal(trimJSON(line), &e, lenient); err != nil {
 		return Document{}, invalid("the envelope cannot be read: %v", jsonError(err))
+	}
+	if e == nil {
+		return Document{}, invalid("the envelope cannot be read: a JSON object is expected")
 	}
 	d, err := e.document(bodyType)
 	if err != nil {
@@ -108,7 +113,7 @@ func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jm
 func (e *envelope) document(bodyType schemas.DestinationType) (Document, error) {
 	d := Document{
 		Destination: e.Destination, CorrelationID: e.CorrelationID, MessageType: e.MessageType,
-		ReplyTo: e.ReplyTo, Priority: e.Priority,
+		SenderID: e.SenderID, ReplyTo: e.ReplyTo, Priority: e.Priority,
 	}
 	err := errors.Join(
 		choose(&d.Type, "destinationType", e.DestinationType, schemas.DestinationTypes()...),

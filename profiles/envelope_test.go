@@ -66,7 +66,7 @@ func TestEnvelopesAsPeopleTypeThem(t *testing.T) {
 	assert.Equal(t, Document{Body: []byte{0, 255}, CorrelationID: "c", DeliveryMode: jms.NonPersistent, TimeToLive: new(1500 * time.Millisecond)}, document)
 
 	for line, cause := range map[string]string{
-		`hello`: "malformed JSON", `[]`: "a JSON object is expected", `{"qty":3}`: `"qty" is unknown`, `{"body":{"qty":3}}`: "for a map",
+		`hello`: "malformed JSON", `null`: "a JSON object is expected", `[]`: "a JSON object is expected", `{"qty":3}`: `"qty" is unknown`, `{"body":{"qty":3}}`: "for a map",
 		`{"priority":"high"}`: `"priority" has the wrong kind`, `{"destinationType":"csv"}`: "must be one of", `{"body":"a","Body":"b"}`: "twice",
 		`{"destinationType":"bytes","body":"*"}`: "Base64", `{"properties":{"a":[]}}`: "properties",
 	} {

@@ -22,6 +22,8 @@ const (
 // Event is news from a listener.
 type Event struct {
 	Type EventType
+	// Destination is set for Connected. For a new temporary destination, this is how the host learns its name.
+	Destination string
 	// MessageID and Err are set for every type but Connected.
 	MessageID string
 	Err       *jms.Error

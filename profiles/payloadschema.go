@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
@@ -16,6 +19,8 @@ import (
 const (
 	payloadSchemaURL  = "memory:///payload_schema"
 	maxReportedFaults = 5
+	maxNumberLength   = 1000
+	maxExponentDigits = 3
 )
 
 // payloadSchema is a user's JSON Schema. Every document fits a nil one.
@@ -62,6 +67,9 @@ func (s *payloadSchema) check(document []byte) (err error) {
 	if int(decoder.InputOffset()) < len(source) {
 		return invalid("the document is not JSON, which payload_schema asks for: more text follows the first value")
 	}
+	if err := checkNumbers(instance); err != nil {
+		return err
+	}
 	defer survive(&err)
 	if err := s.compiled.Validate(instance); err != nil {
 		return invalid("the document does not fit payload_schema: %s", describeFaults(err))
@@ -69,8 +77,34 @@ func (s *payloadSchema) check(document []byte) (err error) {
 	return nil
 }
 
-// survive turns a panic of the validator into an error. It panics on a number such
-// as 1e999999999, and one message must not end every operation in the plugin.
+// checkNumbers refuses what the validator, which compares numbers exactly, would spend minutes writing out in full.
+func checkNumbers(instance any) error {
+	var members iter.Seq[any]
+	switch value := instance.(type) {
+	case json.Number:
+		_, exponent, _ := strings.Cut(strings.ToLower(string(value)), "e")
+		if len(value) > maxNumberLength || len(strings.TrimLeft(exponent, "+-0")) > maxExponentDigits {
+			return invalid("the number %.20s… has over %d digits, or over %d in its exponent, which is too many to check against payload_schema",
+				value, maxNumberLength, maxExponentDigits)
+		}
+		return nil
+	case []any:
+		members = slices.Values(value)
+	case map[string]any:
+		members = maps.Values(value)
+	default:
+		return nil
+	}
+	for member := range members {
+		if err := checkNumbers(member); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// survive turns a panic of the validator into an error. It panics on a schema with a number
+// such as 1e999999999, and one operation must not end every other in the plugin.
 func survive(err *error) {
 	if recover() != nil {
 		*err = invalid("the JSON has a value, such as a number with a huge exponent, that cannot be checked against a schema")

@@ -142,6 +142,7 @@ func headers() []header {
 	return []header{
 		{id: "correlationId", label: "Correlation ID", shape: of("The JMSCorrelationID.", "string"), sent: true, received: true},
 		{id: "messageType", label: "Message Type", shape: of("The JMSType.", "string"), sent: true, received: true},
+		{id: "senderId", label: "Sender ID", shape: of("Who sent it; on Solace only.", "string"), sent: true, received: true},
 		{id: "messageClass", label: "Message Class", shape: oneOf("The JMS interface.", jms.Classes()), sent: true, received: true},
 		{id: "priority", label: "Priority", shape: priority, sent: true, received: true},
 		{id: "deliveryMode", label: "Delivery Mode", shape: oneOf("The JMSDeliveryMode.", modes), sent: true, received: true},

@@ -1,6 +1,7 @@
 package schemas
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -52,9 +53,9 @@ func BindText(member *string, field Field) Binding {
 	return bind(member, field, field.Type, parse, func(text string) string { return text })
 }
 
-// BindBoolean declares a checkbox, which is off by default.
+// BindBoolean declares a checkbox, which is off unless the field has a default.
 func BindBoolean(member *bool, field Field) Binding {
-	field.Default = "false"
+	field.Default = cmp.Or(field.Default, "false")
 	parse := func(text string) (bool, error) {
 		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
 		if err != nil {

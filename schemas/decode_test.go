@@ -53,7 +53,7 @@ func TestDefaults(t *testing.T) {
 	require.Empty(t, schemas.Decode(values("destination", "q"), &listen))
 	assert.Equal(t, schemas.Listen{
 		Source: schemas.Source{Destination: "q"}, DeliveryPolicy: schemas.AtLeastOnce, MaxConcurrentExecutions: 1,
-		AcknowledgeMode: schemas.AutoAcknowledge, MaxDeliveries: 7, RedeliveryDelay: new(time.Second), StopTimeout: 30 * time.Second,
+		AcknowledgeMode: schemas.AutoAcknowledge, MaxDeliveries: 7, DeadLetterMode: schemas.CopyDeadLetters, RedeliveryDelay: new(time.Second), StopTimeout: 30 * time.Second,
 	}, listen)
 
 	var send schemas.Send

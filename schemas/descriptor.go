@@ -23,7 +23,7 @@ type ProviderDescriptor struct {
 	Label        string           `json:"label"`
 	Schemes      []string         `json:"schemes"`
 	Capabilities jms.Capabilities `json:"capabilities"`
-	// Fields are the connection fields that apply to this provider alone.
+	// Fields are the connection fields that this provider adds.
 	Fields []Field `json:"fields"`
 }
 
@@ -51,11 +51,15 @@ func Describe(version string, providers []Provider) Descriptor {
 	return d
 }
 
-// ConnectionFields lists the common connection fields, and then every provider's.
+// ConnectionFields lists the common connection fields, and then every provider's, each once.
 func (d Descriptor) ConnectionFields() []Field {
 	fields := slices.Clone(d.Connection)
 	for _, provider := range d.Providers {
-		fields = append(fields, provider.Fields...)
+		for _, field := range provider.Fields {
+			if !slices.ContainsFunc(fields, func(other Field) bool { return other.ID == field.ID }) {
+				fields = append(fields, field)
+			}
+		}
 	}
 	return fields
 }

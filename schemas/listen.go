@@ -26,6 +26,17 @@ const (
 	ClientAcknowledge AcknowledgeMode = "client"
 )
 
+// DeadLetterMode says who moves a message that cannot be processed.
+type DeadLetterMode string
+
+// The dead-letter modes.
+const (
+	// CopyDeadLetters has the connector copy it, and settle it once the copy is confirmed.
+	CopyDeadLetters DeadLetterMode = "copy"
+	// RejectDeadLetters leaves it to the broker, which deletes it unless it has a dead message queue for it.
+	RejectDeadLetters DeadLetterMode = "reject"
+)
+
 // Listen holds the settings of the Listen operation. A member left at its zero value takes its default.
 type Listen struct {
 	Source
@@ -35,6 +46,7 @@ type Listen struct {
 	AcknowledgeMode         AcknowledgeMode
 	MaxDeliveries           int
 	RedeliveryDelay         *time.Duration
+	DeadLetterMode          DeadLetterMode
 	DeadLetterDestination   string
 	StopAfter               int
 	StopTimeout             time.Duration
@@ -55,7 +67,7 @@ func (l *Listen) Bindings() []Binding {
 		}),
 		BindInteger(&l.MaxConcurrentExecutions, Field{
 			ID: "max_concurrent_executions", Label: "Maximum Concurrent Executions", Default: "1", Range: &Range{1, 1000},
-			Help: "How many messages run at once. With 1, they run in order.",
+			Help: "How many messages run at once. With 1, they run in the order that the broker delivers them.",
 		}),
 		BindChoice(&l.AcknowledgeMode, Field{
 			ID: "acknowledge_mode", Label: "Acknowledge Mode", Default: string(AutoAcknowledge), VisibleWhen: retries,
@@ -70,9 +82,14 @@ func (l *Listen) Bindings() []Binding {
 			ID: "redelivery_delay", Label: "Redelivery Delay", Default: "1000", Range: &Range{0, 24 * hourMillis}, VisibleWhen: retries,
 			Help: "The wait before a failed message runs again. It doubles each time, up to a minute.",
 		}),
+		BindChoice(&l.DeadLetterMode, Field{
+			ID: "dead_letter_mode", Label: "Dead Letter Mode", Default: string(CopyDeadLetters),
+			Options: []Option{{string(CopyDeadLetters), "Copy"}, {string(RejectDeadLetters), "Reject (Solace only)"}},
+			Help:    "Copy a message that cannot be processed, or reject it: the broker then moves it to its dead message queue, or else deletes it.",
+		}),
 		BindText(&l.DeadLetterDestination, Field{
-			ID: "dead_letter_destination", Label: "Dead Letter Destination",
-			Help: "Where messages that cannot be processed go. Without it: queue:DLQ. plus the source's name.",
+			ID: "dead_letter_destination", Label: "Dead Letter Destination", VisibleWhen: when("dead_letter_mode", string(CopyDeadLetters)),
+			Help: "The queue for messages that cannot be processed. Without it: queue:DLQ. plus the source's name.",
 		}),
 		BindInteger(&l.StopAfter, Field{
 			ID: "stop_after", Label: "Stop After", Range: &Range{1, maxCount},

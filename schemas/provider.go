@@ -31,6 +31,11 @@ type ProviderSettings interface {
 	Dialer(common Connection) (jms.Dialer, Problems)
 }
 
+// Narrowing is a ProviderSettings whose values can take capabilities away.
+type Narrowing interface {
+	Narrow(jms.Capabilities) jms.Capabilities
+}
+
 // Broker is a connection's settings, checked and ready to dial.
 type Broker struct {
 	Provider Provider
@@ -56,7 +61,10 @@ func Resolve(providers []Provider, values Values) (Broker, Problems) {
 	own := provider.NewSettings()
 	problems := Decode(values, &broker.Settings, own)
 	broker.Settings.URL = strings.TrimSpace(broker.Settings.URL)
-	broker.Settings.resolvePassword(&problems)
+	broker.Settings.password().Resolve(&problems)
+	if narrowing, ok := own.(Narrowing); ok {
+		broker.Provider.Capabilities = narrowing.Narrow(provider.Capabilities)
+	}
 	dialer, more := own.Dialer(broker.Settings)
 	if len(more) == 0 {
 		broker.Dialer = dialer

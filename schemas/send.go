@@ -20,6 +20,7 @@ type Send struct {
 	CustomProperties string
 	CorrelationID    string
 	MessageType      string
+	SenderID         string
 	MessageClass     jms.Class
 	Priority         *int
 	ReplyTo          string
@@ -57,6 +58,7 @@ func (s *Send) Bindings() []Binding {
 		}),
 		BindText(&s.CorrelationID, Field{ID: "correlation_id", Label: "Correlation ID", Overridable: true, Help: "The JMSCorrelationID header."}),
 		BindText(&s.MessageType, Field{ID: "message_type", Label: "Message Type", Overridable: true, Help: "The JMSType header."}),
+		BindText(&s.SenderID, Field{ID: "sender_id", Label: "Sender ID", Overridable: true, Help: "Solace's header for who sent the message."}),
 		BindChoice(&s.MessageClass, Field{
 			ID: "message_class", Label: "Message Class", Overridable: true, Options: classes,
 			Help: "The JMS interface of the messages: another way to choose the body.",

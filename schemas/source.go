@@ -16,7 +16,7 @@ func (s *Source) bindings() []Binding {
 	return []Binding{
 		BindText(&s.Destination, Field{
 			ID: "destination", Label: "Destination", Required: true, Importable: true, Overridable: true,
-			Help: "Where to receive from: queue:NAME or topic:NAME.",
+			Help: "Where to receive from: queue:NAME or topic:NAME. For Listen, temp-queue: or temp-topic: with no name makes a new one.",
 		}),
 		bindDestinationType(&s.DestinationType, "The form that messages must have. Without it, each is taken as it is."),
 		bindPayloadSchema(&s.PayloadSchema),

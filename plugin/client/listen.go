@@ -56,7 +56,7 @@ func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settin
 	l.wake.L = &l.mu
 	l.stopping, l.stop = context.WithCancel(ctx)
 	defer l.stop()
-	handler.OnEvent(profiles.Event{Type: profiles.Connected})
+	handler.OnEvent(profiles.Event{Type: profiles.Connected, Destination: l.opened.GetDestination()})
 	return l.run(context.WithoutCancel(ctx))
 }
 

@@ -87,7 +87,7 @@ func (s *Sender) DestinationType() schemas.DestinationType {
 func (s *Sender) ReadDocument(r io.Reader) profiles.Document {
 	var body bytes.Buffer
 	if _, err := body.ReadFrom(io.LimitReader(r, int64(s.MaxMessageSize())+1)); err != nil {
-		return profiles.Document{Err: jms.Because(jms.ErrInvalidDocument, "it cannot be read", err)}
+		return profiles.UnreadableDocument(err)
 	}
 	return s.guard(profiles.Document{Body: body.Bytes()})
 }

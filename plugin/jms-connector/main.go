@@ -5,9 +5,10 @@ import (
 	"github.com/jms-connector/jms-connector/plugin/server"
 	"github.com/jms-connector/jms-connector/providers/embedded"
 	"github.com/jms-connector/jms-connector/providers/openwire"
+	"github.com/jms-connector/jms-connector/providers/solace"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
 func main() {
-	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider()})
+	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), solace.Provider()})
 }

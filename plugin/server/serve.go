@@ -26,7 +26,7 @@ const (
 
 // Serve runs the plugin until its host stops it or dies.
 func Serve(providers []schemas.Provider) {
-	service := &service{connector: operations.Connector{Providers: providers}}
+	service := &service{connector: &operations.Connector{Providers: providers}}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake(),
 		Plugins:         plugin.PluginSet{protocol.PluginName: &grpcPlugin{service: service}},

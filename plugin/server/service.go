@@ -15,7 +15,7 @@ import (
 
 type service struct {
 	protocol.UnimplementedConnectorServer
-	connector operations.Connector
+	connector *operations.Connector
 	// streams is read-locked by each running operation.
 	streams sync.RWMutex
 }

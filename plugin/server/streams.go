@@ -121,7 +121,7 @@ func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
 	if o := out.Opened; o != nil {
 		response.Opened = &protocol.ListenOpened{
 			Concurrency: int32(o.Concurrency), DeliveryPolicy: string(o.Policy), AcknowledgeMode: string(o.AcknowledgeMode),
-			Transacted: o.Transacted, StopTimeoutNanos: int64(o.StopTimeout),
+			Transacted: o.Transacted, StopTimeoutNanos: int64(o.StopTimeout), Destination: o.Destination.String(),
 		}
 	}
 	return response

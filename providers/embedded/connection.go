@@ -84,6 +84,13 @@ func (c *connection) reapDead(ctx context.Context) error {
 
 func (c *connection) Broker() string { return "Embedded broker at " + c.store.path }
 
+func (c *connection) Err() error {
+	if c.life.Err() != nil {
+		return errClosed
+	}
+	return nil
+}
+
 func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
 	if c.life.Err() != nil {
 		return nil, errClosed

@@ -20,6 +20,8 @@ type connection struct {
 
 func (c *connection) Broker() string { return cmp.Or(c.link.broker, "an OpenWire broker") }
 
+func (c *connection) Err() error { return c.link.err() }
+
 func (c *connection) NewProducer(ctx context.Context) (jms.Producer, error) {
 	sender, err := newSender(ctx, c.link)
 	if err != nil {

@@ -20,6 +20,10 @@ const (
 	nudgeAfter = 20 * time.Millisecond
 	// secondPullMillis covers the broker's paging: with a selector, about one immediate pull in fifty misses a message.
 	secondPullMillis = 50
+	// The broker's window counts messages, so a run of large ones after small ones can far exceed what was
+	// asked for. Past these many bytes the link stops reading. A non-durable subscription is meant to hold more.
+	maxReadyBytes          = 16 << 20
+	maxTransientReadyBytes = 96 << 20
 	// maxReceiveBytes bounds what one Receive decodes, and so inflates.
 	maxReceiveBytes = 8 << 20
 )
@@ -38,6 +42,7 @@ type consumer struct {
 	id          wire.ConsumerID
 	destination wire.Destination
 	arrived     chan struct{}
+	readyLimit  int
 	// sinceNudge belongs to the receiving goroutine.
 	sinceNudge int
 
@@ -45,10 +50,11 @@ type consumer struct {
 	controlling sync.Mutex
 	prefetch    int32
 
-	mu      sync.Mutex
-	closed  bool
-	lastTag jms.Tag
-	ready   []arrival
+	mu         sync.Mutex
+	closed     bool
+	lastTag    jms.Tag
+	ready      []arrival
+	readyBytes int
 	// emptyPulls counts the pulls that the broker has answered with no message.
 	emptyPulls int
 	unsettled  map[jms.Tag]wire.MessageID
@@ -62,6 +68,9 @@ func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer
 		arrived:     make(chan struct{}, 1),
 		prefetch:    prefetchFor(source.Window),
 		unsettled:   map[jms.Tag]wire.MessageID{},
+	}
+	if c.readyLimit = maxReadyBytes; source.Destination.IsTopic() && source.Subscription == "" {
+		c.readyLimit = maxTransientReadyBytes
 	}
 	l.mu.Lock()
 	l.consumers[c.id.Value] = c
@@ -97,12 +106,20 @@ func (c *consumer) arrive(dispatch *wire.MessageDispatch) {
 	if message, ok := dispatch.Message.(*wire.Message); ok {
 		c.lastTag++
 		c.ready = append(c.ready, arrival{tag: c.lastTag, message: message, redeliveries: dispatch.Redeliveries})
-		c.unsettled[c.lastTag] = message.ID
+		c.unsettled[c.lastTag], c.readyBytes = message.ID, c.readyBytes+wireSize(message)
 	} else {
 		c.emptyPulls++
 	}
 	c.mu.Unlock()
 	signal(c.arrived)
+}
+
+func wireSize(m *wire.Message) int { return len(m.Content) + len(m.Properties) }
+
+func (c *consumer) overfull() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.readyBytes > c.readyLimit
 }
 
 func (c *consumer) usable() error {
@@ -179,9 +196,13 @@ func (c *consumer) take() []jms.Delivery {
 		size += message.Size()
 	}
 	c.mu.Lock()
+	for _, taken := range c.ready[:len(deliveries)] {
+		c.readyBytes -= wireSize(taken.message)
+	}
 	clear(c.ready[:len(deliveries)])
 	c.ready = c.ready[len(deliveries):]
 	c.mu.Unlock()
+	signal(c.link.mayRead)
 	return deliveries
 }
 
@@ -253,4 +274,5 @@ func (c *consumer) detach() {
 	c.link.mu.Lock()
 	delete(c.link.consumers, c.id.Value)
 	c.link.mu.Unlock()
+	signal(c.link.mayRead)
 }

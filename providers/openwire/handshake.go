@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -24,7 +26,8 @@ const (
 )
 
 type linkOptions struct {
-	host                         host
+	host                         hostlist.Host
+	stores                       certstore.Stores
 	username, password, clientID string
 	connectTimeout               time.Duration
 	requestTimeout               time.Duration
@@ -47,13 +50,13 @@ func dialLink(ctx context.Context, options linkOptions) (*link, error) {
 		if ctx.Err() != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 			err = jms.Errorf(jms.ErrUnavailable, "no OpenWire broker answered within %v", options.connectTimeout)
 		}
-		return nil, jms.Because(jms.Classify(err).Kind, "cannot connect to "+options.host.address, err)
+		return nil, jms.Because(jms.Classify(err).Kind, "cannot connect to "+options.host.Address, err)
 	}
 	return l, nil
 }
 
 func connect(ctx context.Context, options linkOptions) (*link, error) {
-	raw, err := new(net.Dialer).DialContext(ctx, "tcp", options.host.address)
+	raw, err := new(net.Dialer).DialContext(ctx, "tcp", options.host.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +64,14 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 		options: options, raw: raw, socket: raw,
 		id:        wire.ConnectionID{Value: "ID:jms-connector-" + strings.ToLower(rand.Text())},
 		done:      make(chan struct{}),
+		mayRead:   make(chan struct{}, 1),
 		pinged:    make(chan struct{}, 1),
 		waiting:   map[int32]chan *wire.Exception{},
 		consumers: map[int64]*consumer{},
 	}
-	if options.host.tls {
-		name, _, _ := net.SplitHostPort(options.host.address)
-		l.socket = tls.Client(raw, &tls.Config{ServerName: name, MinVersion: tls.VersionTLS12})
+	if options.host.TLS {
+		name, _, _ := net.SplitHostPort(options.host.Address)
+		l.socket = tls.Client(raw, options.stores.Config(name))
 	}
 	source := &watchedReader{socket: l.socket}
 	reader := wire.NewReader(bufio.NewReaderSize(source, readBufferSize))

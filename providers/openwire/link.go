@@ -24,8 +24,7 @@ const (
 
 var errClosed = jms.Errorf(jms.ErrUnavailable, "the connection is closed")
 
-// link is one logged-in socket. Its reader never blocks on anything but the
-// socket, so answers and heartbeats get through however slow a consumer is.
+// link is one logged-in socket. Answers and heartbeats get through it however slow a consumer is.
 type link struct {
 	options     linkOptions
 	raw, socket net.Conn
@@ -41,6 +40,8 @@ type link struct {
 	writing  sync.Mutex
 	wrote    atomic.Bool
 	pinged   chan struct{}
+	// mayRead wakes a reader that has paused.
+	mayRead chan struct{}
 	// stalled says that the link failed because the broker stopped taking or answering commands.
 	stalled atomic.Bool
 	// fault is the broker's first report of a failed command that had asked for no answer.
@@ -101,7 +102,7 @@ func (l *link) close(ctx context.Context) error {
 func (l *link) stall() {
 	l.stalled.Store(true)
 	l.abandon(jms.Errorf(jms.ErrUnavailable, "the broker at %s did not answer within %v; it may be out of memory or disk",
-		l.options.host.address, l.options.requestTimeout))
+		l.options.host.Address, l.options.requestTimeout))
 }
 
 func (l *link) broke(err error) {
@@ -111,7 +112,7 @@ func (l *link) broke(err error) {
 	case errors.Is(err, io.EOF):
 		err = errors.New("the broker closed it")
 	}
-	l.fail(jms.Because(jms.ErrUnavailable, "the link to "+l.options.host.address+" broke", err))
+	l.fail(jms.Because(jms.ErrUnavailable, "the link to "+l.options.host.Address+" broke", err))
 }
 
 // write sends whole frames.
@@ -178,6 +179,7 @@ func (l *link) exchange(ctx context.Context, frames []byte, id int32) error {
 	l.mu.Lock()
 	l.waiting[id] = answer
 	l.mu.Unlock()
+	signal(l.mayRead)
 	defer func() {
 		l.mu.Lock()
 		delete(l.waiting, id)
@@ -220,7 +222,26 @@ func (l *link) read(reader *wire.Reader) {
 			return
 		}
 		l.route(command)
+		for l.shouldPause() && l.err() == nil {
+			select {
+			case <-l.mayRead:
+			case <-l.done:
+			}
+		}
 	}
+}
+
+// shouldPause never holds up an answer. Reading on for one takes in little more,
+// as the broker writes answers ahead of the messages that it has queued.
+func (l *link) shouldPause() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, c := range l.consumers {
+		if len(l.waiting) == 0 && c.overfull() {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *link) route(command wire.Object) {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -20,44 +22,41 @@ func Provider() schemas.Provider {
 		Schemes:       []string{"activemq", "activemq+ssl", "failover"},
 		SharedSchemes: []string{"tcp", "ssl"},
 		Capabilities:  jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true},
-		NewSettings:   func() schemas.ProviderSettings { return &settings{} },
+		NewSettings:   func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}
 }
 
 type settings struct {
+	stores            *certstore.Settings
 	inactivityTimeout time.Duration
 }
 
 func (s *settings) Bindings() []schemas.Binding {
-	return []schemas.Binding{
+	return append(s.stores.Bindings(),
 		schemas.BindDuration(&s.inactivityTimeout, schemas.Field{
 			ID: "inactivity_timeout", Label: "Inactivity Timeout", Default: "30000",
 			Range: &schemas.Range{Min: minInactivity.Milliseconds(), Max: time.Hour.Milliseconds()},
 			Help:  "How long a silent link counts as alive. Heartbeats go out at a third of it. A lower value on the broker wins.",
 		}),
-	}
+	)
 }
 
 func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Problems) {
 	var problems schemas.Problems
 	location, err := parseURL(common.URL)
 	problems.Check("url", err)
-	if location.user != nil {
-		if common.Username != "" || common.Password != "" {
-			problems.Addf("url", "has a user in it, and so do the username or password settings; keep one")
-		}
-		common.Username = location.user.Username()
-		common.Password, _ = location.user.Password()
-	}
+	location.MoveUser(&common, &problems)
+	stores := s.stores.Load(location.UsesTLS() || err != nil, &problems)
 	// Checked here, as the codec's own error would quote the text.
 	if len(common.Password) > wire.MaxHeaderLength/3 {
 		problems.Addf("password", "is over %d bytes", wire.MaxHeaderLength/3)
 	}
-	return &dialer{hosts: location.hosts, common: common, inactivityTimeout: s.inactivityTimeout}, problems
+	return &dialer{hosts: location.Hosts, stores: stores, common: common, inactivityTimeout: s.inactivityTimeout}, problems
 }
 
 type dialer struct {
-	hosts             []host
+	hosts             []hostlist.Host
+	stores            certstore.Stores
 	common            schemas.Connection
 	inactivityTimeout time.Duration
 }
@@ -80,7 +79,7 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 	var failures []string
 	for _, host := range d.hosts {
 		options := linkOptions{
-			host: host, username: d.common.Username, password: d.common.Password, clientID: clientID,
+			host: host, stores: d.stores, username: d.common.Username, password: d.common.Password, clientID: clientID,
 			connectTimeout: d.common.ConnectTimeout, requestTimeout: d.common.RequestTimeout,
 			inactivityTimeout: d.inactivityTimeout,
 		}

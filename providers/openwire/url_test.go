@@ -5,30 +5,32 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 )
 
 func TestURLsNameTheirHosts(t *testing.T) {
-	for text, hosts := range map[string][]host{
-		"activemq://a":                                   {{address: "a:61616"}},
-		"ActiveMQ://a:1/":                                {{address: "a:1"}},
-		"activemq+ssl://a":                               {{address: "a:61617", tls: true}},
-		"activemq://[::1]:2":                             {{address: "[::1]:2"}},
-		"activemq+ssl://a:1, b:2":                        {{address: "a:1", tls: true}, {address: "b:2", tls: true}},
-		"failover:(tcp://a:1,ssl://b:2)":                 {{address: "a:1"}, {address: "b:2", tls: true}},
-		"failover://(tcp://a:1,tcp://b)?randomize=false": {{address: "a:1"}, {address: "b:61616"}},
-		"failover:tcp://a:1":                             {{address: "a:1"}},
+	for text, hosts := range map[string][]hostlist.Host{
+		"activemq://a":                                   {{Address: "a:61616"}},
+		"ActiveMQ://a:1/":                                {{Address: "a:1"}},
+		"activemq+ssl://a":                               {{Address: "a:61617", TLS: true}},
+		"activemq://[::1]:2":                             {{Address: "[::1]:2"}},
+		"activemq+ssl://a:1, b:2":                        {{Address: "a:1", TLS: true}, {Address: "b:2", TLS: true}},
+		"failover:(tcp://a:1,ssl://b:2)":                 {{Address: "a:1"}, {Address: "b:2", TLS: true}},
+		"failover://(tcp://a:1,tcp://b)?randomize=false": {{Address: "a:1"}, {Address: "b:61616"}},
+		"failover:tcp://a:1":                             {{Address: "a:1"}},
 	} {
 		found, err := parseURL(text)
 		require.NoError(t, err, text)
-		assert.Equal(t, hosts, found.hosts, text)
+		assert.Equal(t, hosts, found.Hosts, text)
 	}
 }
 
 func TestAUserInTheURLIsRead(t *testing.T) {
 	found, err := parseURL("activemq://app:p%40ss@a:1,b:2")
 	require.NoError(t, err)
-	password, _ := found.user.Password()
-	assert.Equal(t, "app/p@ss", found.user.Username()+"/"+password)
+	password, _ := found.User.Password()
+	assert.Equal(t, "app/p@ss", found.User.Username()+"/"+password)
 }
 
 func TestBadURLsAreRefusedWithoutBeingRepeated(t *testing.T) {
@@ -48,7 +50,7 @@ func FuzzParseURL(f *testing.F) {
 	f.Add("activemq://u:p@[::1]:2,b")
 	f.Fuzz(func(t *testing.T, text string) {
 		if found, err := parseURL(text); err == nil {
-			require.NotEmpty(t, found.hosts)
+			require.NotEmpty(t, found.Hosts)
 		}
 	})
 }

@@ -15,6 +15,7 @@ import (
 var contentCases = []testCase{
 	{"every class keeps its class and body", everyClass},
 	{"text survives in any script", anyScript},
+	{"a NUL is kept or refused, and never cut at", nulIsNeverCut},
 	{"null text is not empty text", nullText},
 	{"bytes need not be UTF-8", rawBytes},
 	{"bodies of several MiB", largeBodies},
@@ -27,10 +28,15 @@ var contentCases = []testCase{
 	{"a received message belongs to the caller", callerOwnsMessage},
 }
 
-const awkwardText = "a😀b\x00c é 漢 \uFFFD \r\n"
+func (f *fixture) awkwardText() string {
+	if f.limits.NoNUL {
+		return "a😀b c é 漢 \uFFFD \r\n"
+	}
+	return "a😀b\x00c é 漢 \uFFFD \r\n"
+}
 
 // propertyValues are the extremes of the types that a property can have.
-func propertyValues() []jms.Entry {
+func (f *fixture) propertyValues() []jms.Entry {
 	return []jms.Entry{
 		{Key: "yes", Value: jms.Boolean(true)},
 		{Key: "no", Value: jms.Boolean(false)},
@@ -54,7 +60,7 @@ func propertyValues() []jms.Entry {
 		{Key: "negativeZero", Value: jms.Double(math.Copysign(0, -1))},
 		{Key: "emptyString", Value: jms.String("")},
 		{Key: "digits", Value: jms.String("150")},
-		{Key: "awkward", Value: jms.String(awkwardText)},
+		{Key: "awkward", Value: jms.String(f.awkwardText())},
 		// Longer than a 16-bit length can tell, but only once encoded.
 		{Key: "wideString", Value: jms.String(strings.Repeat("漢", 25_000))},
 		{Key: "longString", Value: jms.String(strings.Repeat("x", 70_000))},
@@ -63,13 +69,13 @@ func propertyValues() []jms.Entry {
 }
 
 // bodyValues add the types that only a body can have.
-func bodyValues() []jms.Entry {
-	return append(propertyValues(),
+func (f *fixture) bodyValues() []jms.Entry {
+	return append(f.propertyValues(),
 		jms.Entry{Key: "minChar", Value: jms.Char(0)},
 		jms.Entry{Key: "surrogate", Value: jms.Char(0xD83D)},
 		jms.Entry{Key: "maxChar", Value: jms.Char(math.MaxUint16)},
 		jms.Entry{Key: "noBytes", Value: jms.Bytes(nil)},
-		jms.Entry{Key: awkwardText, Value: jms.Bytes([]byte{0x00, 0xFF, 0x10, 0x80})},
+		jms.Entry{Key: f.awkwardText(), Value: jms.Bytes([]byte{0x00, 0xFF, 0x10, 0x80})},
 	)
 }
 
@@ -113,6 +119,10 @@ func ownProperties(m *jms.Message) []jms.Entry {
 func everyClass(f *fixture) {
 	var sent []*jms.Message
 	for _, class := range jms.Classes() {
+		if class == jms.ObjectMessage && f.limits.NoObjects {
+			f.ErrorIs(f.producer.Send(f.ctx, []*jms.Message{message(class, f.queue)})[0].Err, jms.ErrUnsupported)
+			continue
+		}
 		full := message(class, f.queue)
 		switch class {
 		case jms.TextMessage, jms.BytesMessage:
@@ -130,6 +140,9 @@ func everyClass(f *fixture) {
 	}
 	for i, got := range f.roundTrip(sent...) {
 		f.Nil(got.Unreadable)
+		if f.limits.EmptyIsPlain && sent[i].Body == nil && (sent[i].Class == jms.TextMessage || sent[i].Class == jms.BytesMessage) {
+			sent[i].Class = jms.PlainMessage
+		}
 		f.Equal(sent[i].Class, got.Class)
 		f.Equal(sent[i].CorrelationID, got.CorrelationID)
 		f.Equal(string(sent[i].Body), string(got.Body))
@@ -138,7 +151,7 @@ func everyClass(f *fixture) {
 }
 
 func anyScript(f *fixture) {
-	bodies := []string{"a😀b", awkwardText, "\uFEFFmarked", strings.Repeat("😀", 20_000)}
+	bodies := []string{"a😀b", f.awkwardText(), "\uFEFFmarked", strings.Repeat("😀", 20_000)}
 	for i, got := range f.roundTrip(texts(f.queue, bodies...)...) {
 		f.Equal(bodies[i], string(got.Body))
 	}
@@ -174,14 +187,14 @@ func largeBodies(f *fixture) {
 }
 
 func typedProperties(f *fixture) {
-	got := f.roundTrip(text(f.queue, "body", propertyValues()...))[0]
-	f.requireEntries(propertyValues(), ownProperties(got))
+	got := f.roundTrip(text(f.queue, "body", f.propertyValues()...))[0]
+	f.requireEntries(f.propertyValues(), ownProperties(got))
 }
 
 func typedMap(f *fixture) {
 	list := jms.List([]jms.Entry{{Value: jms.Short(2)}, {}, {Value: jms.List(nil)}, {Value: jms.String("last")}})
 	sent := message(jms.MapMessage, f.queue)
-	sent.Entries = append(bodyValues(),
+	sent.Entries = append(f.bodyValues(),
 		jms.Entry{Key: "nested", Value: jms.Map([]jms.Entry{{Key: "list", Value: list}, {Key: "empty", Value: jms.Map(nil)}})},
 	)
 	f.requireEntries(sent.Entries, f.roundTrip(sent)[0].Entries)
@@ -200,7 +213,7 @@ func deepestValue(f *fixture) {
 
 func typedStream(f *fixture) {
 	sent := message(jms.StreamMessage, f.queue)
-	for _, entry := range bodyValues() {
+	for _, entry := range f.bodyValues() {
 		sent.Entries = append(sent.Entries, jms.Entry{Value: entry.Value})
 	}
 	f.requireEntries(sent.Entries, f.roundTrip(sent)[0].Entries)
@@ -210,7 +223,7 @@ func sentHeaders(f *fixture) {
 	for _, want := range []jms.Headers{
 		{Priority: jms.DefaultPriority, DeliveryMode: jms.Persistent},
 		{Priority: 0, DeliveryMode: jms.NonPersistent, ReplyTo: unique(jms.Queue), CorrelationID: "c1", MessageType: "Order"},
-		{Priority: jms.MaxPriority, DeliveryMode: jms.Persistent, ReplyTo: unique(jms.Topic), CorrelationID: awkwardText, MessageType: awkwardText},
+		{Priority: jms.MaxPriority, DeliveryMode: jms.Persistent, ReplyTo: unique(jms.Topic), CorrelationID: f.awkwardText(), MessageType: f.awkwardText()},
 	} {
 		want.Class, want.Destination = jms.PlainMessage, f.queue
 		got := f.roundTrip(&jms.Message{Headers: want})[0]
@@ -240,7 +253,7 @@ func providerHeaders(f *fixture) {
 	}
 	f.Zero(got[0].Message.Expiration)
 	f.GreaterOrEqual(got[1].Message.Expiration, before+time.Hour.Milliseconds())
-	f.LessOrEqual(got[1].Message.Expiration, after+time.Hour.Milliseconds())
+	f.LessOrEqual(got[1].Message.Expiration, time.Now().Add(time.Hour).UnixMilli(), "a broker may pass on only the time that is left")
 }
 
 func callerOwnsMessage(f *fixture) {
@@ -254,4 +267,21 @@ func callerOwnsMessage(f *fixture) {
 	from.ack(got[0])
 	from.close(got[1])
 	f.Equal([]string{"handed back"}, bodiesOf(f.remaining(f.queue)))
+}
+
+func nulIsNeverCut(f *fixture) {
+	const withNUL = "a\x00b"
+	header, inMap := text(f.queue, "header"), message(jms.MapMessage, f.queue)
+	header.CorrelationID, inMap.Entries = withNUL, []jms.Entry{{Key: withNUL}}
+	sent := []*jms.Message{text(f.queue, withNUL), header, inMap, text(f.queue, "property", jms.Entry{Key: "p", Value: jms.String(withNUL)})}
+	if !f.limits.NoNUL {
+		got := f.roundTrip(sent...)
+		f.Equal([]string{withNUL, withNUL, withNUL, withNUL},
+			[]string{string(got[0].Body), got[1].CorrelationID, got[2].Entries[0].Key, ownProperties(got[3])[0].Value.Text()})
+		return
+	}
+	for _, receipt := range f.producer.Send(f.ctx, sent) {
+		f.ErrorIs(receipt.Err, jms.ErrInvalidDocument)
+	}
+	f.Empty(f.remaining(f.queue))
 }

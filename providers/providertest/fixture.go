@@ -31,18 +31,19 @@ type fixture struct {
 	ctx          context.Context
 	dialer       jms.Dialer
 	capabilities jms.Capabilities
+	limits       Limits
 	// connection and producer are ready for the case's use; queue and topic are its own.
 	connection   jms.Connection
 	producer     jms.Producer
 	queue, topic jms.Destination
 }
 
-func newFixture(t *testing.T, broker schemas.Broker) *fixture {
+func newFixture(t *testing.T, broker schemas.Broker, limits Limits) *fixture {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	t.Cleanup(cancel)
 	f := &fixture{
 		Assertions: require.New(t), t: t, ctx: ctx, dialer: broker.Dialer, capabilities: broker.Provider.Capabilities,
-		queue: unique(jms.Queue), topic: unique(jms.Topic),
+		limits: limits, queue: unique(jms.Queue), topic: unique(jms.Topic),
 	}
 	f.connection = f.dial("")
 	f.producer = f.newProducer(f.connection)
@@ -244,6 +245,18 @@ func (f *fixture) requireCounts(deliveries []jms.Delivery, counts ...int) {
 func (f *fixture) requireFirstDeliveries(deliveries []jms.Delivery) {
 	f.t.Helper()
 	f.requireCounts(deliveries, slices.Repeat([]int{1}, len(deliveries))...)
+}
+
+// requireOnlySeenCounted is requireCounts for messages that went back, of which some were never seen.
+func (f *fixture) requireOnlySeenCounted(deliveries []jms.Delivery, counts ...int) {
+	f.t.Helper()
+	f.Len(deliveries, len(counts))
+	for i, delivery := range deliveries {
+		if f.limits.CountsAllFetched && delivery.Message.DeliveryCount == 2 {
+			counts[i] = 2
+		}
+	}
+	f.requireCounts(deliveries, counts...)
 }
 
 func (f *fixture) requireDistinct(ids []string) {

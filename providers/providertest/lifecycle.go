@@ -17,7 +17,11 @@ func refusedNames(f *fixture) {
 	for _, subscribing := range []bool{false, true} {
 		for _, kind := range []jms.DestinationKind{jms.Queue, jms.Topic} {
 			f.NoError(f.dialer.CheckDestination(jms.Destination{Kind: kind, Name: "orders.eu-west_1"}, subscribing))
-			f.ErrorIs(f.dialer.CheckDestination(jms.Destination{Kind: kind, Name: "a,b"}, subscribing), jms.ErrInvalidConfig)
+			if err := f.dialer.CheckDestination(jms.Destination{Kind: kind, Name: "a,b"}, subscribing); f.limits.CommasInNames {
+				f.NoError(err)
+			} else {
+				f.ErrorIs(err, jms.ErrInvalidConfig)
+			}
 			for _, wildcard := range []string{"*", ">"} {
 				err := f.dialer.CheckDestination(jms.Destination{Kind: kind, Name: wildcard}, subscribing)
 				if subscribing && kind == jms.Topic {
@@ -31,6 +35,7 @@ func refusedNames(f *fixture) {
 }
 
 func exclusiveClientID(f *fixture) {
+	f.need("refusal of a second client with one id", !f.limits.ReplacesClients)
 	clientID := uniqueName()
 	first := f.dial(clientID)
 	// A refused connection must not release the id as it goes.
@@ -82,8 +87,10 @@ func useAfterConnectionClose(f *fixture) {
 	producer, from := f.newProducer(connection), f.open(connection, jms.Source{Destination: f.queue})
 	held := from.poll()
 	f.Len(held, 1)
+	f.NoError(connection.Err())
 	f.NoError(connection.Close(f.ctx))
 	f.NoError(connection.Close(f.ctx))
+	f.ErrorIs(connection.Err(), jms.ErrUnavailable)
 
 	_, err := connection.NewProducer(f.ctx)
 	f.ErrorIs(err, jms.ErrUnavailable)

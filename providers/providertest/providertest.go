@@ -22,6 +22,27 @@ type Harness struct {
 	Provider schemas.Provider
 	// Connection leads to the broker. Settings left unset take their defaults.
 	Connection schemas.Connection
+	Limits     Limits
+}
+
+// Limits are what a broker cannot do, and that no setting asks for. The cases expect less where one is set.
+type Limits struct {
+	// NoNUL: a message with a NUL in a string or its text is refused.
+	NoNUL bool
+	// NoObjects: an ObjectMessage is refused.
+	NoObjects bool
+	// EmptyIsPlain: null text and empty bytes arrive as a plain Message.
+	EmptyIsPlain bool
+	// CountsAllFetched: every message that goes back counts as delivered, seen or not.
+	CountsAllFetched bool
+	// CommasInNames: a comma is part of a name, and makes no list.
+	CommasInNames bool
+	// BlindCommits: the broker fails a commit without naming the message that it refused.
+	BlindCommits bool
+	// OwnerlessTopics: a send to a temporary topic succeeds even once that is gone.
+	OwnerlessTopics bool
+	// ReplacesClients: a second connection with a client id may end the first.
+	ReplacesClients bool
 }
 
 // Run runs the suite as subtests of t, skipping what the provider's Capabilities rule out.
@@ -36,10 +57,10 @@ func Run(t *testing.T, h Harness) {
 
 	// A group returns only when its parallel cases have.
 	t.Run("cases", func(t *testing.T) {
-		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(), sourceCases, lifecycleCases) {
+		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(broker.Provider.Capabilities), sourceCases, lifecycleCases) {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
-				c.run(newFixture(t, broker))
+				c.run(newFixture(t, broker, h.Limits))
 			})
 		}
 	})

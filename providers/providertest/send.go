@@ -65,7 +65,7 @@ func sendPastFailure(f *fixture) {
 
 func sendChangesNothing(f *fixture) {
 	build := func() *jms.Message {
-		m := text(f.queue, awkwardText, jms.Entry{Key: "z", Value: jms.Int(1)}, jms.Entry{Key: "a", Value: jms.Int(2)})
+		m := text(f.queue, f.awkwardText(), jms.Entry{Key: "z", Value: jms.Int(1)}, jms.Entry{Key: "a", Value: jms.Int(2)})
 		m.TimeToLive = time.Hour
 		return m
 	}
@@ -139,7 +139,7 @@ func commitAcrossDestinations(f *fixture) {
 
 func commitWithBadMessage(f *fixture) {
 	f.needTransactions()
-	f.requireCommitBlames(unsendable(f.queue))
+	f.requireCommitFails(unsendable(f.queue), true)
 }
 
 func commitRefused(f *fixture) {
@@ -148,16 +148,18 @@ func commitRefused(f *fixture) {
 	gone, err := owner.NewTemporary(f.ctx, jms.TempQueue)
 	f.NoError(err)
 	f.NoError(owner.Close(f.ctx))
-	f.requireCommitBlames(text(gone, "lost"))
+	f.requireCommitFails(text(gone, "lost"), !f.limits.BlindCommits)
 }
 
-func (f *fixture) requireCommitBlames(culprit *jms.Message) {
+func (f *fixture) requireCommitFails(culprit *jms.Message, blamed bool) {
 	f.t.Helper()
 	_, err := f.producer.Commit(f.ctx, []*jms.Message{text(f.queue, "a"), text(f.queue, "b"), culprit, text(f.queue, "c")})
 	f.requireDefinite(err)
-	var blame *jms.BatchError
-	f.ErrorAs(err, &blame)
-	f.Equal(2, blame.Index)
+	if blamed {
+		var blame *jms.BatchError
+		f.ErrorAs(err, &blame)
+		f.Equal(2, blame.Index)
+	}
 
 	f.commit(text(f.queue, "next"))
 	f.Equal([]string{"next"}, bodiesOf(f.remaining(f.queue)))

@@ -1,11 +1,15 @@
 package providertest
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
+
+// independent is as many deliveries as any case commits apart.
+const independent = 10
 
 // settling is one of the two ways to settle deliveries.
 type settling struct {
@@ -19,10 +23,11 @@ var (
 	byCommit = settling{name: "Commit", call: jms.Consumer.Commit, transacted: true}
 )
 
-func settleCases() []testCase {
+func settleCases(able jms.Capabilities) []testCase {
 	cases := []testCase{
 		{"a cancelled Commit settles nothing", settleCancelled},
 		{"Commit holds without a Close of the consumer", commitOutlivesConnection},
+		{"with no independent deliveries, Commit takes all that was received", wholeSessionCommit},
 		{"Close counts only what was seen", closeCountsSeen},
 		{"Close with nothing seen counts nothing", closeCountsNothing},
 		{"the delivery count rises by one each time", countRises},
@@ -33,6 +38,11 @@ func settleCases() []testCase {
 		cases = append(cases,
 			testCase{way.name + " settles only what it names", way.settlesOnlyNamed},
 			testCase{way.name + " refuses a tag that is not out", way.refusesUnknownTags},
+		)
+		if way.transacted && able.SessionCommits {
+			continue // Each session fetches ahead whatever the window, and so neither order nor count is exact.
+		}
+		cases = append(cases,
 			testCase{way.name + " makes room in the window", way.makesRoom},
 			testCase{way.name + " after lowering the window takes no more", way.takesExactly},
 		)
@@ -45,7 +55,13 @@ func (way settling) open(f *fixture, window int) *reader {
 	if way.transacted {
 		f.needTransactions()
 	}
-	return f.open(f.dial(""), jms.Source{Destination: f.queue, Transacted: way.transacted, Window: window})
+	return f.open(f.dial(""), jms.Source{Destination: f.queue, Transacted: way.transacted, Independent: min(window, independent), Window: window})
+}
+
+// takeSorted is for a consumer whose deliveries may come over several sessions, and so in any order.
+func (r *reader) takeSorted(count int) []jms.Delivery {
+	r.f.t.Helper()
+	return slices.SortedFunc(slices.Values(r.take(count)), func(a, b jms.Delivery) int { return bytes.Compare(a.Message.Body, b.Message.Body) })
 }
 
 func (way settling) settle(from *reader, deliveries ...jms.Delivery) error {
@@ -55,7 +71,7 @@ func (way settling) settle(from *reader, deliveries ...jms.Delivery) error {
 func (way settling) settlesOnlyNamed(f *fixture) {
 	from := way.open(f, wideWindow)
 	f.sendTexts(f.queue, numbers(10)...)
-	got := from.take(10)
+	got := from.takeSorted(10)
 	f.NoError(way.settle(from, got[8], got[1], got[5], got[4]))
 	f.NoError(way.settle(from, got[6], got[2]))
 	from.close()
@@ -65,7 +81,7 @@ func (way settling) settlesOnlyNamed(f *fixture) {
 func (way settling) refusesUnknownTags(f *fixture) {
 	from := way.open(f, wideWindow)
 	f.sendTexts(f.queue, "a", "b", "c")
-	got := from.take(3)
+	got := from.takeSorted(3)
 	f.NoError(way.settle(from, got[0]))
 	f.ErrorIs(way.settle(from, got[0]), jms.ErrRejected, "settled twice")
 	f.ErrorIs(way.settle(from, jms.Delivery{Tag: got[2].Tag + 1000}), jms.ErrRejected, "never delivered")
@@ -113,7 +129,7 @@ func (way settling) takesExactly(f *fixture) {
 func settleCancelled(f *fixture) {
 	from := byCommit.open(f, wideWindow)
 	f.sendTexts(f.queue, "a", "b")
-	got := from.take(2)
+	got := from.takeSorted(2)
 	f.ErrorIs(from.Commit(f.cancelled(), tagsOf(got)), jms.ErrRolledBack)
 	f.NoError(byCommit.settle(from, got[1]))
 	from.close()
@@ -122,10 +138,10 @@ func settleCancelled(f *fixture) {
 
 func commitOutlivesConnection(f *fixture) {
 	f.needTransactions()
-	f.sendTexts(f.queue, "a", "b")
 	connection := f.dial("")
-	from := f.open(connection, jms.Source{Destination: f.queue, Transacted: true, Window: wideWindow})
-	f.NoError(byCommit.settle(from, from.take(2)[1]))
+	from := f.open(connection, jms.Source{Destination: f.queue, Transacted: true, Independent: 2, Window: wideWindow})
+	f.sendTexts(f.queue, "a", "b")
+	f.NoError(byCommit.settle(from, from.takeSorted(2)[1]))
 	f.NoError(connection.Close(f.ctx))
 	f.Equal([]string{"a"}, bodiesOf(f.remaining(f.queue)))
 }
@@ -138,7 +154,7 @@ func closeCountsSeen(f *fixture) {
 	from.close(got[2], got[1])
 	again := f.remaining(f.queue)
 	f.Equal(ids[1:], idsOf(again))
-	f.requireCounts(again, 2, 2, 1, 1, 1)
+	f.requireOnlySeenCounted(again, 2, 2, 1, 1, 1)
 }
 
 func closeCountsNothing(f *fixture) {
@@ -148,7 +164,7 @@ func closeCountsNothing(f *fixture) {
 	from.close()
 	again := f.remaining(f.queue)
 	f.Equal(ids, idsOf(again))
-	f.requireFirstDeliveries(again)
+	f.requireOnlySeenCounted(again, 1, 1, 1, 1)
 }
 
 func countRises(f *fixture) {
@@ -182,4 +198,20 @@ func connectionHandsBack(f *fixture) {
 	again := f.remaining(f.queue)
 	f.Equal(ids, idsOf(again))
 	f.False(slices.ContainsFunc(again, func(d jms.Delivery) bool { return d.Message.DeliveryCount > 2 }), "one hand-back counts at most once")
+}
+
+func wholeSessionCommit(f *fixture) {
+	f.needTransactions()
+	bodies := numbers(20)
+	f.sendTexts(f.queue, bodies...)
+	from := f.open(f.dial(""), jms.Source{Destination: f.queue, Transacted: true, Window: 7})
+	got := from.take(7)
+	f.Equal(bodies[:7], bodiesOf(got))
+	f.NoError(from.SetWindow(0))
+	if f.capabilities.SessionCommits {
+		f.ErrorIs(byCommit.settle(from, got[1:]...), jms.ErrRolledBack, "it would settle the first too")
+	}
+	f.NoError(byCommit.settle(from, got...))
+	from.close()
+	f.Equal(bodies[7:], bodiesOf(f.remaining(f.queue)))
 }

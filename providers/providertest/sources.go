@@ -14,7 +14,7 @@ var sourceCases = []testCase{
 	{"a durable subscription keeps messages while away", durableKeeps},
 	{"a durable subscription hands back what is unsettled", durableHandsBack},
 	{"a durable subscription has one consumer", durableExclusive},
-	{"durable subscriptions belong to a client id", durablePerClient},
+	{"durable subscriptions belong to a client id, unless they are global", durablePerClient},
 	{"another topic starts a durable subscription afresh", durableNewTopic},
 	{"another selector starts a durable subscription afresh", durableNewSelector},
 	{"a temporary queue", func(f *fixture) { temporary(f, jms.TempQueue) }},
@@ -124,7 +124,7 @@ func topicOnlyWhileOpen(f *fixture) {
 // durable describes a subscription to the case's topic, within any client id.
 func (f *fixture) durable() jms.Source {
 	f.needDurables()
-	return jms.Source{Destination: f.topic, Subscription: "subscription", Window: wideWindow}
+	return jms.Source{Destination: f.topic, Subscription: f.topic.Name, Window: wideWindow}
 }
 
 // subscribeAndLeave puts a durable subscription in force, with no connection left behind.
@@ -162,7 +162,7 @@ func durableHandsBack(f *fixture) {
 	from.close(got[0])
 	again := f.backlog(connection, source)
 	f.Equal([]string{ids[0], ids[2]}, idsOf(again))
-	f.requireCounts(again, 2, 1)
+	f.requireOnlySeenCounted(again, 2, 1)
 }
 
 func durableExclusive(f *fixture) {
@@ -180,6 +180,10 @@ func durablePerClient(f *fixture) {
 	f.sendTexts(f.topic, "a")
 	f.subscribeAndLeave(other, source)
 	f.sendTexts(f.topic, "b", sentinel)
+	if f.capabilities.GlobalSubscriptions {
+		f.Equal([]string{"a", "b"}, bodiesOf(f.open(f.dial(other), source).takeToSentinel()))
+		return
+	}
 	f.Equal([]string{"a", "b"}, bodiesOf(f.open(f.dial(one), source).takeToSentinel()))
 	f.Equal([]string{"b"}, bodiesOf(f.open(f.dial(other), source).takeToSentinel()))
 }
@@ -231,6 +235,8 @@ func temporary(f *fixture, kind jms.DestinationKind) {
 	f.requireDefinite(err)
 
 	f.NoError(owner.Close(f.ctx))
-	f.requireDefinite(f.producer.Send(f.ctx, texts(made, "too late"))[0].Err)
+	if late := f.producer.Send(f.ctx, texts(made, "too late"))[0].Err; kind != jms.TempTopic || !f.limits.OwnerlessTopics {
+		f.requireDefinite(late)
+	}
 	f.Empty(f.remaining(f.queue), "the refusals leave the connection usable")
 }

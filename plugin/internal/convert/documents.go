@@ -22,7 +22,7 @@ func DocumentToProto(d profiles.Document) *protocol.Document {
 	out := &protocol.Document{
 		Body: d.Body, Destination: d.Destination, DestinationType: string(d.Type), MessageClass: string(d.Class),
 		CorrelationId: d.CorrelationID, MessageType: d.MessageType, ReplyTo: d.ReplyTo, DeliveryMode: string(d.DeliveryMode),
-		Properties: Each(d.Properties, propertyToProto),
+		SenderId: d.SenderID, Properties: Each(d.Properties, propertyToProto),
 	}
 	if d.Priority != nil {
 		out.Priority = new(int64(*d.Priority))
@@ -36,7 +36,7 @@ func DocumentToProto(d profiles.Document) *protocol.Document {
 }
 
 func hasValidText(d *profiles.Document) bool {
-	for _, text := range [...]string{d.Destination, string(d.Type), string(d.Class), d.CorrelationID, d.MessageType, d.ReplyTo, string(d.DeliveryMode)} {
+	for _, text := range [...]string{d.Destination, string(d.Type), string(d.Class), d.CorrelationID, d.MessageType, d.SenderID, d.ReplyTo, string(d.DeliveryMode)} {
 		if !utf8.ValidString(text) {
 			return false
 		}
@@ -53,7 +53,7 @@ func DocumentFromProto(d *protocol.Document) profiles.Document {
 	out := profiles.Document{
 		Body: d.GetBody(), Destination: d.GetDestination(), Type: schemas.DestinationType(d.GetDestinationType()),
 		Class: jms.Class(d.GetMessageClass()), CorrelationID: d.GetCorrelationId(), MessageType: d.GetMessageType(),
-		ReplyTo: d.GetReplyTo(), DeliveryMode: jms.DeliveryMode(d.GetDeliveryMode()),
+		SenderID: d.GetSenderId(), ReplyTo: d.GetReplyTo(), DeliveryMode: jms.DeliveryMode(d.GetDeliveryMode()),
 		Properties: Each(d.GetProperties(), propertyFromProto), Err: ErrorFromProto(d.GetError()),
 	}
 	if d.Priority != nil {
@@ -93,7 +93,7 @@ func ReceivedToProto(r *profiles.Received) *protocol.Received {
 		ReplyToKind: protocol.DestinationKind(r.ReplyTo.Kind), ReplyToName: r.ReplyTo.Name,
 		CorrelationId: r.CorrelationID, MessageType: r.MessageType, Priority: int32(r.Priority),
 		Persistent: r.DeliveryMode == jms.Persistent, Timestamp: r.Timestamp, Expiration: r.Expiration,
-		DeliveryCount: int32(r.DeliveryCount), Redelivered: r.Redelivered,
+		DeliveryCount: int32(r.DeliveryCount), Redelivered: r.Redelivered, SenderId: r.SenderID,
 	}
 }
 
@@ -111,7 +111,7 @@ func ReceivedFromProto(r *protocol.Received) profiles.Received {
 			ReplyTo:       jms.Destination{Kind: jms.DestinationKind(r.GetReplyToKind()), Name: r.GetReplyToName()},
 			CorrelationID: r.GetCorrelationId(), MessageType: r.GetMessageType(), Priority: int(r.GetPriority()),
 			DeliveryMode: mode, Timestamp: r.GetTimestamp(), Expiration: r.GetExpiration(),
-			DeliveryCount: int(r.GetDeliveryCount()), Redelivered: r.GetRedelivered(),
+			DeliveryCount: int(r.GetDeliveryCount()), Redelivered: r.GetRedelivered(), SenderID: r.GetSenderId(),
 		},
 	}
 }

@@ -904,6 +904,7 @@ type Document struct {
 	Properties       []*Property            `protobuf:"bytes,11,rep,name=properties,proto3" json:"properties,omitempty"`
 	// Stands in for a document that the host could not produce, and fails its transaction batch.
 	Error         *Error `protobuf:"bytes,12,opt,name=error,proto3" json:"error,omitempty"`
+	SenderId      string `protobuf:"bytes,13,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1022,6 +1023,13 @@ func (x *Document) GetError() *Error {
 	return nil
 }
 
+func (x *Document) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
+}
+
 // Received is one output of Get or Listen. An empty string is an absent header.
 type Received struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
@@ -1039,10 +1047,11 @@ type Received struct {
 	Priority        int32                  `protobuf:"varint,12,opt,name=priority,proto3" json:"priority,omitempty"`
 	Persistent      bool                   `protobuf:"varint,13,opt,name=persistent,proto3" json:"persistent,omitempty"`
 	// Milliseconds since 1970 UTC; 0 means none.
-	Timestamp     int64 `protobuf:"varint,14,opt,name=timestamp,proto3" json:"timestamp,omitempty"`
-	Expiration    int64 `protobuf:"varint,15,opt,name=expiration,proto3" json:"expiration,omitempty"`
-	DeliveryCount int32 `protobuf:"varint,16,opt,name=delivery_count,json=deliveryCount,proto3" json:"delivery_count,omitempty"`
-	Redelivered   bool  `protobuf:"varint,17,opt,name=redelivered,proto3" json:"redelivered,omitempty"`
+	Timestamp     int64  `protobuf:"varint,14,opt,name=timestamp,proto3" json:"timestamp,omitempty"`
+	Expiration    int64  `protobuf:"varint,15,opt,name=expiration,proto3" json:"expiration,omitempty"`
+	DeliveryCount int32  `protobuf:"varint,16,opt,name=delivery_count,json=deliveryCount,proto3" json:"delivery_count,omitempty"`
+	Redelivered   bool   `protobuf:"varint,17,opt,name=redelivered,proto3" json:"redelivered,omitempty"`
+	SenderId      string `protobuf:"bytes,18,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1194,6 +1203,13 @@ func (x *Received) GetRedelivered() bool {
 		return x.Redelivered
 	}
 	return false
+}
+
+func (x *Received) GetSenderId() string {
+	if x != nil {
+		return x.SenderId
+	}
+	return ""
 }
 
 type SendRequest struct {
@@ -1924,8 +1940,10 @@ type ListenOpened struct {
 	AcknowledgeMode  string                 `protobuf:"bytes,3,opt,name=acknowledge_mode,json=acknowledgeMode,proto3" json:"acknowledge_mode,omitempty"`
 	Transacted       bool                   `protobuf:"varint,4,opt,name=transacted,proto3" json:"transacted,omitempty"`
 	StopTimeoutNanos int64                  `protobuf:"varint,5,opt,name=stop_timeout_nanos,json=stopTimeoutNanos,proto3" json:"stop_timeout_nanos,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// What is listened to. For a new temporary destination, this is how the host learns its name.
+	Destination   string `protobuf:"bytes,6,opt,name=destination,proto3" json:"destination,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListenOpened) Reset() {
@@ -1991,6 +2009,13 @@ func (x *ListenOpened) GetStopTimeoutNanos() int64 {
 		return x.StopTimeoutNanos
 	}
 	return 0
+}
+
+func (x *ListenOpened) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
 }
 
 type Delivery struct {
@@ -2236,7 +2261,7 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\x05value\"A\n" +
 	"\n" +
 	"Properties\x123\n" +
-	"\aentries\x18\x01 \x03(\v2\x19.jmsconnector.v1.PropertyR\aentries\"\xfd\x03\n" +
+	"\aentries\x18\x01 \x03(\v2\x19.jmsconnector.v1.PropertyR\aentries\"\x9a\x04\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\fR\x04body\x12 \n" +
 	"\vdestination\x18\x02 \x01(\tR\vdestination\x12)\n" +
@@ -2252,9 +2277,10 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\n" +
 	"properties\x18\v \x03(\v2\x19.jmsconnector.v1.PropertyR\n" +
 	"properties\x12,\n" +
-	"\x05error\x18\f \x01(\v2\x16.jmsconnector.v1.ErrorR\x05errorB\v\n" +
+	"\x05error\x18\f \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\x12\x1b\n" +
+	"\tsender_id\x18\r \x01(\tR\bsenderIdB\v\n" +
 	"\t_priorityB\x16\n" +
-	"\x14_time_to_live_millis\"\xb7\x05\n" +
+	"\x14_time_to_live_millis\"\xd4\x05\n" +
 	"\bReceived\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\fR\x04body\x12)\n" +
 	"\x10destination_type\x18\x02 \x01(\tR\x0fdestinationType\x129\n" +
@@ -2280,7 +2306,8 @@ const file_v1_connector_proto_rawDesc = "" +
 	"expiration\x18\x0f \x01(\x03R\n" +
 	"expiration\x12%\n" +
 	"\x0edelivery_count\x18\x10 \x01(\x05R\rdeliveryCount\x12 \n" +
-	"\vredelivered\x18\x11 \x01(\bR\vredelivered\"\x9f\x01\n" +
+	"\vredelivered\x18\x11 \x01(\bR\vredelivered\x12\x1b\n" +
+	"\tsender_id\x18\x12 \x01(\tR\bsenderId\"\x9f\x01\n" +
 	"\vSendRequest\x125\n" +
 	"\bsettings\x18\x01 \x01(\v2\x19.jmsconnector.v1.SettingsR\bsettings\x127\n" +
 	"\tdocuments\x18\x02 \x03(\v2\x19.jmsconnector.v1.DocumentR\tdocuments\x12 \n" +
@@ -2337,7 +2364,7 @@ const file_v1_connector_proto_rawDesc = "" +
 	"deliveries\x124\n" +
 	"\bverdicts\x18\x03 \x03(\v2\x18.jmsconnector.v1.VerdictR\bverdicts\x12.\n" +
 	"\x06events\x18\x04 \x03(\v2\x16.jmsconnector.v1.EventR\x06events\x12\x18\n" +
-	"\adrained\x18\x05 \x01(\bR\adrained\"\xd2\x01\n" +
+	"\adrained\x18\x05 \x01(\bR\adrained\"\xf4\x01\n" +
 	"\fListenOpened\x12 \n" +
 	"\vconcurrency\x18\x01 \x01(\x05R\vconcurrency\x12'\n" +
 	"\x0fdelivery_policy\x18\x02 \x01(\tR\x0edeliveryPolicy\x12)\n" +
@@ -2345,7 +2372,8 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\n" +
 	"transacted\x18\x04 \x01(\bR\n" +
 	"transacted\x12,\n" +
-	"\x12stop_timeout_nanos\x18\x05 \x01(\x03R\x10stopTimeoutNanos\"Q\n" +
+	"\x12stop_timeout_nanos\x18\x05 \x01(\x03R\x10stopTimeoutNanos\x12 \n" +
+	"\vdestination\x18\x06 \x01(\tR\vdestination\"Q\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x125\n" +
 	"\bdocument\x18\x02 \x01(\v2\x19.jmsconnector.v1.ReceivedR\bdocument\"\x99\x01\n" +

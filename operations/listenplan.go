@@ -1,0 +1,67 @@
+package operations
+
+import (
+	"context"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+type listenPlan struct {
+	sourcePlan
+	settings schemas.Listen
+	// deadLetters is zero when each source has its own.
+	deadLetters jms.Destination
+}
+
+func (c *Connector) planListen(request Request) (*listenPlan, schemas.Problems) {
+	p := &listenPlan{}
+	t, problems := c.resolve(request, &p.settings)
+	p.sourcePlan = planSource(t, p.settings.Source, p.settings.UseTransaction, &problems)
+	p.planPolicy(&problems)
+	p.planDeadLetters(&problems)
+	if t.Provider.Capabilities.SharedByListeners {
+		key, dial := keyOf(request.Connection, p.clientID), p.dial
+		p.dial = func(ctx context.Context) (jms.Connection, error) { return c.listeners.borrow(ctx, key, dial) }
+	}
+	return p, problems
+}
+
+func (p *listenPlan) atMostOnce() bool { return p.settings.DeliveryPolicy == schemas.AtMostOnce }
+
+func (p *listenPlan) planPolicy(problems *schemas.Problems) {
+	able := p.Provider.Capabilities
+	switch {
+	case able.Direct && !p.atMostOnce():
+		problems.Check("delivery_policy", jms.Errorf(jms.ErrUnsupported,
+			"must be %s for the %s provider with direct_transport, which keeps no message", schemas.AtMostOnce, p.Provider.Name))
+	case able.Direct:
+	case p.atMostOnce():
+		// Only a commit is sure to survive a crash of the broker. It comes before the execution, so one at a time is enough.
+		p.source.Transacted, p.source.Independent = true, 1
+		p.require("delivery_policy", true, able.Transactions, problems)
+	default:
+		p.source.Independent = p.settings.MaxConcurrentExecutions
+	}
+	if p.commitsWholeSession() && p.source.Independent > 1 && p.source.Destination.Kind != jms.Queue {
+		problems.Check("max_concurrent_executions", jms.Errorf(jms.ErrUnsupported,
+			"must be 1 with use_transaction on a %v: the %s provider needs a consumer for each open transaction, and only a queue takes several",
+			p.source.Destination.Kind, p.Provider.Name))
+	}
+}
+
+func (p *listenPlan) planDeadLetters(problems *schemas.Problems) {
+	p.source.Rejecting = p.settings.DeadLetterMode == schemas.RejectDeadLetters
+	p.require("dead_letter_mode", p.source.Rejecting, p.Provider.Capabilities.Rejections, problems)
+	if p.source.Rejecting && p.source.Transacted {
+		problems.Addf("dead_letter_mode", "cannot be reject with use_transaction or at_most_once, as a commit can only accept a message")
+	}
+	p.deadLetters = p.parseDestination("dead_letter_destination", p.settings.DeadLetterDestination, false, problems)
+	switch {
+	case p.deadLetters.IsZero():
+	case p.deadLetters.Kind != jms.Queue:
+		problems.Addf("dead_letter_destination", "must be a queue: a %v keeps nothing while nobody is receiving", p.deadLetters.Kind)
+	case p.deadLetters == p.source.Destination:
+		problems.Addf("dead_letter_destination", "is the listener's own destination, so a bad message would go round for ever")
+	}
+}

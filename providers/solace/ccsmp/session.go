@@ -1,0 +1,130 @@
+//go:build cgo && (linux || darwin)
+
+package ccsmp
+
+// #include "glue.h"
+import "C"
+
+import (
+	"runtime/cgo"
+	"sync"
+)
+
+// Session is one connection, with a thread of its own. No call may overlap Destroy, or follow it.
+type Session struct {
+	context, handle C.sol_handle
+
+	// handlers lists what the library may still call back. A flow's or subscription's
+	// are freed with it, unless ending it failed.
+	mu       sync.Mutex
+	handlers map[cgo.Handle]struct{}
+}
+
+// NewSession makes a session that is not yet connected.
+func NewSession(properties []Property, handlers Handlers) (*Session, error) {
+	s := &Session{handlers: map[cgo.Handle]struct{}{}}
+	var context, handle C.sol_handle
+	err := callWith([]Property{{createThread, On}}, func(list C.sol_properties) C.sol_status {
+		return C.solClient_context_create(list, &context, &C.sol_context_callbacks{}, C.sizeof_sol_context_callbacks)
+	})
+	if err != nil {
+		return nil, err
+	}
+	user := s.register(handlers)
+	err = callWith(properties, func(list C.sol_properties) C.sol_status { return C.glue_create_session(list, context, &handle, user) })
+	if s.context, s.handle = context, handle; err != nil {
+		s.Destroy()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Session) register(handlers Handlers) C.uintptr_t {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	user := cgo.NewHandle(handlers)
+	s.handlers[user] = struct{}{}
+	return C.uintptr_t(user)
+}
+
+func (s *Session) unregister(user C.uintptr_t) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.handlers, cgo.Handle(user))
+	cgo.Handle(user).Delete()
+}
+
+// Connect starts to connect. With ConnectBlocking off, an event tells how that ends.
+func (s *Session) Connect() error {
+	return call(func() C.sol_status { return C.solClient_session_connect(s.handle) })
+}
+
+// Disconnect sends what is buffered and closes the link, which ends the calls that are waiting on it.
+func (s *Session) Disconnect() error {
+	return call(func() C.sol_status { return C.solClient_session_disconnect(s.handle) })
+}
+
+// Destroy frees the session with its flows and transactions, and ends its thread.
+func (s *Session) Destroy() {
+	handle, context := s.handle, s.context
+	if handle != 0 {
+		C.solClient_session_destroy(&handle)
+	}
+	C.solClient_context_destroy(&context)
+	for user := range s.handlers {
+		user.Delete()
+	}
+}
+
+// Property reads a property, such as VirtualRouter.
+func (s *Session) Property(key string) (string, error) {
+	return readString(MaxName+1, func(buffer *C.char, size C.size_t) C.sol_status {
+		return C.solClient_session_getProperty(s.handle, cString(key), buffer, size)
+	})
+}
+
+// About reads a text about the broker, such as BrokerVersion, or gives "".
+func (s *Session) About(key string) string {
+	var field C.sol_field
+	if C.solClient_session_getCapability(s.handle, cString(key), &field, C.sizeof_sol_field) != statusOK || FieldType(field._type) != StringField {
+		return ""
+	}
+	return C.GoString(unionAs[*C.char](&field))
+}
+
+// Can reports whether the broker has a capability, such as NegativeOutcomes.
+func (s *Session) Can(capability string) bool {
+	return C.solClient_session_isCapable(s.handle, cString(capability)) != 0
+}
+
+// Send publishes m, waiting while the publish window is full. The caller still frees m.
+func (s *Session) Send(m Message) error {
+	return call(func() C.sol_status { return C.solClient_session_sendMsg(s.handle, C.sol_handle(m)) })
+}
+
+// NewTemporaryTopic makes up the name of a temporary topic.
+func (s *Session) NewTemporaryTopic() (string, error) {
+	return readString(MaxName+1, func(buffer *C.char, size C.size_t) C.sol_status {
+		return C.solClient_session_createTemporaryTopicName(s.handle, buffer, size)
+	})
+}
+
+// Provision creates a durable endpoint unless it exists.
+func (s *Session) Provision(properties []Property) error {
+	return callWith(properties, func(list C.sol_properties) C.sol_status {
+		return C.solClient_session_endpointProvision(list, s.handle, provisionAndWait|ignoreExisting, nil, nil, 0)
+	})
+}
+
+// Subscribe passes a topic's direct messages to handlers.OnMessage, until the returned function is called.
+func (s *Session) Subscribe(topic string, handlers Handlers) (unsubscribe func() error, err error) {
+	user := s.register(handlers)
+	err = call(func() C.sol_status { return C.glue_subscribe(s.handle, subscribeAndWait, cString(topic), user) })
+	return func() error {
+		err := call(func() C.sol_status { return C.glue_unsubscribe(s.handle, subscribeAndWait, cString(topic), user) })
+		if err == nil {
+			s.unregister(user)
+		}
+		return err
+	}, err
+}

@@ -1,0 +1,228 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// member is a producer or consumer, which its connection closes if its user has not.
+type member interface{ shut() error }
+
+// connection is one native session. The library itself reconnects it, as reconnect_retries allows.
+type connection struct {
+	*dialer
+	session *ccsmp.Session
+	// storeDirectory is "" without TLS.
+	storeDirectory string
+	broker         string
+
+	// calls is read-locked by each call of the library, so that none overlaps the session's destruction.
+	calls sync.RWMutex
+	// failure is set before done is closed. disconnected is closed once the library has let go of the link.
+	failOnce           sync.Once
+	failure            error
+	done, disconnected chan struct{}
+	closeOnce          sync.Once
+
+	confirmations confirmations
+
+	mu          sync.Mutex
+	members     map[member]struct{}
+	provisioned map[string]bool
+	temporaries map[jms.Destination]bool
+	// link is replaced each time that the library begins to reconnect.
+	link *link
+}
+
+// link is one stretch of a connection between breaks.
+type link struct{ established, broken chan struct{} }
+
+func newLink() *link { return &link{established: make(chan struct{}), broken: make(chan struct{})} }
+
+func isClosed(signal chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
+	var problems schemas.Problems
+	if checkText("client_id", clientID, ccsmp.MaxClientName, &problems); problems != nil {
+		return nil, problems
+	}
+	if ctx.Err() != nil {
+		return nil, jms.Because(jms.ErrUnavailable, "not connected", ctx.Err())
+	}
+	c := &connection{
+		dialer: d, done: make(chan struct{}), disconnected: make(chan struct{}), link: newLink(),
+		members: map[member]struct{}{}, provisioned: map[string]bool{}, temporaries: map[jms.Destination]bool{},
+	}
+	err := c.create(clientID)
+	if err == nil {
+		if err = c.connect(ctx); err != nil {
+			_ = c.Close(ctx) // It has no member whose closing could fail.
+		}
+	}
+	if err != nil {
+		return nil, jms.Because(jms.Classify(err).Kind, "cannot connect to Solace", err)
+	}
+	return c, nil
+}
+
+func (c *connection) create(clientID string) (err error) {
+	properties := append(slices.Clone(c.dialer.session), ccsmp.Property{Key: ccsmp.ClientName, Value: clientID})
+	if c.usesTLS {
+		var stores []ccsmp.Property
+		if c.storeDirectory, err = os.MkdirTemp("", "jms-connector-tls-"); err == nil {
+			stores, err = c.writeStores(c.storeDirectory)
+		}
+		properties = append(properties, stores...)
+	}
+	if err == nil {
+		c.session, err = ccsmp.NewSession(properties, ccsmp.Handlers{OnEvent: c.onEvent})
+	}
+	if err != nil {
+		return errors.Join(classify(err), os.RemoveAll(c.storeDirectory))
+	}
+	return nil
+}
+
+func (c *connection) connect(ctx context.Context) error {
+	first := c.currentLink()
+	if err := c.use(c.session.Connect); err != nil {
+		return err
+	}
+	select {
+	case <-first.established:
+	case <-c.done:
+		return c.failure
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return c.use(func() error {
+		c.broker = strings.TrimSpace("Solace " + c.session.About(ccsmp.BrokerVersion))
+		return nil
+	})
+}
+
+func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp.Error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch event {
+	case ccsmp.PublishConfirmed:
+		c.confirmations.answer(tag, nil)
+	case ccsmp.PublishRejected:
+		c.confirmations.answer(tag, cause)
+	case ccsmp.SessionUp, ccsmp.SessionResumed:
+		if !isClosed(c.link.established) {
+			close(c.link.established)
+		}
+	case ccsmp.SessionInterrupted:
+		if isClosed(c.link.established) {
+			close(c.link.broken)
+			c.link = newLink()
+		}
+	case ccsmp.ConnectFailed:
+		c.fail(classify(cause))
+	case ccsmp.SessionDown, ccsmp.PublishingDown:
+		c.fail(jms.Because(jms.ErrUnavailable, "the link to Solace broke", classify(cause)))
+	}
+}
+
+func (c *connection) currentLink() *link {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.link
+}
+
+func (c *connection) Broker() string { return c.broker }
+
+func (c *connection) Err() error {
+	if isClosed(c.done) {
+		return c.failure
+	}
+	return nil
+}
+
+// use runs calls of the library, unless the connection has ended. It must not be nested.
+func (c *connection) use(native func() error) error {
+	c.calls.RLock()
+	defer c.calls.RUnlock()
+	if err := c.Err(); err != nil {
+		return err
+	}
+	return classify(native())
+}
+
+// fail ends the link, which also ends the calls that wait on it. It never blocks, so the library's thread may call it.
+func (c *connection) fail(cause error) {
+	c.failOnce.Do(func() {
+		c.failure = cause
+		close(c.done)
+		go func() {
+			defer close(c.disconnected)
+			_ = c.session.Disconnect() // It may be down already.
+		}()
+	})
+}
+
+// stall gives up on a broker that does not answer. Left alone, the library would send the request again for ever.
+func (c *connection) stall() {
+	c.fail(jms.Errorf(jms.ErrUnavailable, "Solace did not answer within %v", c.common.RequestTimeout))
+}
+
+// request is use for a call that waits for the broker, and that the library does not always time out itself.
+func (c *connection) request(native func() error) error {
+	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
+	err := c.use(native)
+	if failure := c.Err(); err != nil && failure != nil {
+		return failure
+	}
+	return err
+}
+
+func (c *connection) join(m member) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.members[m] = struct{}{}
+}
+
+func (c *connection) leave(m member) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.members, m)
+}
+
+// Close unbinds first: the broker confirms that, and does not confirm a disconnect.
+func (c *connection) Close(context.Context) (err error) {
+	c.closeOnce.Do(func() {
+		c.mu.Lock()
+		members := c.members
+		c.members = map[member]struct{}{}
+		c.mu.Unlock()
+		for m := range members {
+			_ = m.shut() // The disconnect hands back whatever this could not.
+		}
+		c.fail(errClosed)
+		<-c.disconnected
+		c.calls.Lock()
+		defer c.calls.Unlock()
+		c.session.Destroy()
+		err = os.RemoveAll(c.storeDirectory)
+	})
+	return err
+}

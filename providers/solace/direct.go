@@ -1,0 +1,88 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"sync"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+// maxDirectBacklog bounds the direct messages that wait for Receive. Nothing slows their sender down.
+const maxDirectBacklog = 64 << 20
+
+// directConsumer is a subscription with no endpoint. It has no window, and settling tells the broker nothing.
+type directConsumer struct {
+	*ledger[struct{}]
+	link        *link
+	unsubscribe func() error
+}
+
+func (c *connection) newDirectConsumer(source jms.Source) (jms.Consumer, error) {
+	d := &directConsumer{ledger: newLedger[struct{}](c, source), link: c.currentLink()}
+	var unsubscribe func() error
+	err := c.request(func() (err error) {
+		unsubscribe, err = c.session.Subscribe(source.Destination.Name, ccsmp.Handlers{OnMessage: d.onMessage})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.unsubscribe = sync.OnceValue(func() error { return c.request(unsubscribe) })
+	c.join(d)
+	return d, nil
+}
+
+func (d *directConsumer) onMessage(native ccsmp.Message) {
+	if !isClosed(d.ended) && d.arrive(native, ccsmp.Receipt{}, struct{}{}) > maxDirectBacklog {
+		d.end(jms.Errorf(jms.ErrUnavailable, "the consumer fell over %d bytes behind its direct messages, and would miss some", maxDirectBacklog))
+	}
+}
+
+func (d *directConsumer) SetWindow(int) error { return d.connection.Err() }
+
+func (d *directConsumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	return d.receive(ctx, math.MaxInt)
+}
+
+func (d *directConsumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	return d.poll(ctx, func(ctx context.Context) ([]jms.Delivery, error) { return d.receive(ctx, 1) })
+}
+
+// receive returns what has arrived before it reports a failure, as nobody else will ever get those messages.
+func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery, error) {
+	for ctx.Err() == nil {
+		if isClosed(d.link.broken) {
+			d.end(errGap)
+		}
+		failure := d.err()
+		if deliveries := d.take(most); len(deliveries) > 0 {
+			return deliveries, nil
+		} else if failure != nil {
+			return nil, failure
+		}
+		_ = d.await(ctx, d.link) // The next round finds out why it ended.
+	}
+	return nil, ctx.Err()
+}
+
+func (d *directConsumer) Ack(_ context.Context, tags []jms.Tag) error {
+	d.forget(tags)
+	return nil
+}
+
+func (d *directConsumer) Commit(context.Context, []jms.Tag) error { return d.refuse("Commit") }
+
+func (d *directConsumer) Close(context.Context, []jms.Tag) error {
+	d.connection.leave(d)
+	return d.shut()
+}
+
+func (d *directConsumer) shut() error {
+	d.end(errClosed)
+	return cmp.Or(d.connection.Err(), d.unsubscribe())
+}

@@ -1,0 +1,130 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+
+	"solace.dev/go/messaging/pkg/solace/subcode"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+const (
+	temporaryQueuePrefix = "#P2P/QTMP/"
+	temporaryTopicPrefix = "#P2P/TTMP/"
+	// maxRemembered bounds the endpoints that are known to exist.
+	maxRemembered = 4096
+)
+
+// provision creates a durable endpoint, once, if dynamic_durables asks for that.
+func (c *connection) provision(entity, name string) error {
+	c.mu.Lock()
+	needed := c.dynamicDurables && !c.provisioned[entity+name]
+	c.mu.Unlock()
+	if !needed {
+		return nil
+	}
+	properties := []ccsmp.Property{
+		{Key: ccsmp.EndpointKind, Value: entity}, {Key: ccsmp.EndpointName, Value: name},
+		{Key: ccsmp.EndpointPermission, Value: ccsmp.OthersMayConsume}, {Key: ccsmp.EndpointRespectsTTL, Value: ccsmp.On},
+	}
+	if entity == ccsmp.QueueEntity {
+		// A JMS queue is shared among its consumers.
+		properties = append(properties, ccsmp.Property{Key: ccsmp.EndpointAccess, Value: ccsmp.NonExclusive})
+	}
+	err := c.request(func() error { return ignoreMismatch(c.session.Provision(properties)) })
+	if err != nil {
+		return jms.Because(jms.Classify(err).Kind, "cannot create "+name, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.provisioned) == maxRemembered {
+		clear(c.provisioned)
+	}
+	c.provisioned[entity+name] = true
+	return nil
+}
+
+// NewTemporary only makes up the name: a temporary endpoint exists while a flow is bound to it.
+func (c *connection) NewTemporary(_ context.Context, kind jms.DestinationKind) (jms.Destination, error) {
+	made := jms.Destination{Kind: kind}
+	err := c.use(func() (err error) {
+		switch kind {
+		case jms.TempTopic:
+			made.Name, err = c.session.NewTemporaryTopic()
+		case jms.TempQueue:
+			made.Name, err = c.session.Property(ccsmp.VirtualRouter)
+			made.Name = temporaryQueuePrefix + made.Name + "/" + strings.ToLower(rand.Text())
+		default:
+			err = jms.Errorf(jms.ErrInvalidConfig, "a %v is not temporary", kind)
+		}
+		return err
+	})
+	if err != nil {
+		return jms.Destination{}, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.temporaries[made] = true
+	return made, nil
+}
+
+func (c *connection) owns(temporary jms.Destination) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.temporaries[temporary]
+}
+
+// ignoreMismatch takes an endpoint that an administrator made with other settings as it is.
+func ignoreMismatch(err error) error {
+	if native, ok := errors.AsType[*ccsmp.Error](err); ok && native.Subcode == subcode.EndpointPropertyMismatch {
+		return nil
+	}
+	return err
+}
+
+// bindingFor gives the properties of a stopped flow on a source's endpoint, which it creates if need be.
+// A durable subscription is a topic endpoint of that name, and any other subscription a temporary one.
+func (c *connection) bindingFor(source jms.Source, window int) ([]ccsmp.Property, error) {
+	from := source.Destination
+	entity, name, topic := ccsmp.QueueEntity, from.Name, ""
+	if from.IsTopic() {
+		entity, name, topic = ccsmp.TopicEndpointEntity, source.Subscription, from.Name
+	}
+	if strings.Contains(name+source.Selector, "\x00") {
+		return nil, jms.Errorf(jms.ErrInvalidConfig, "Solace cannot carry the NUL in the subscription's name or the selector")
+	}
+	if isDurable(source) {
+		if err := c.provision(entity, name); err != nil {
+			return nil, err
+		}
+	}
+	if c.transportWindow > 0 {
+		window = c.transportWindow
+	}
+	return []ccsmp.Property{
+		{Key: ccsmp.FlowEntity, Value: entity},
+		{Key: ccsmp.FlowName, Value: name},
+		{Key: ccsmp.FlowTopic, Value: topic},
+		{Key: ccsmp.FlowDurable, Value: onOff(isDurable(source))},
+		{Key: ccsmp.FlowSelector, Value: source.Selector},
+		{Key: ccsmp.FlowStarted, Value: ccsmp.Off},
+		{Key: ccsmp.FlowWindow, Value: strconv.Itoa(min(max(window, 1), maxWindow))},
+		{Key: ccsmp.FlowAckThreshold, Value: strconv.Itoa(c.ackThreshold)},
+		{Key: ccsmp.FlowAckTimer, Value: millis(c.ackTimer)},
+		{Key: ccsmp.FlowBindTimeout, Value: millis(c.common.RequestTimeout)},
+		// A flow that the library bound again by itself would take acknowledgements meant for the old one.
+		{Key: ccsmp.FlowRebindTries, Value: "0"},
+	}, nil
+}
+
+// isDurable reports whether a source's messages wait on the broker while no flow is bound.
+func isDurable(source jms.Source) bool {
+	return source.Destination.Kind == jms.Queue || source.Subscription != ""
+}

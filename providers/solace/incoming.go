@@ -1,0 +1,222 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+var errNotUTF8 = errors.New("it has text that is not UTF-8")
+
+// fromNative copies a message into Go. It never fails: one that cannot be decoded is marked Unreadable.
+func fromNative(native ccsmp.Message, receipt ccsmp.Receipt) *jms.Message {
+	h := native.Headers()
+	m := &jms.Message{Headers: jms.Headers{
+		MessageID: header(h.ID), Destination: fromNativeDestination(h.Destination), ReplyTo: fromNativeDestination(h.ReplyTo),
+		CorrelationID: header(h.CorrelationID), MessageType: header(h.Type), SenderID: header(h.SenderID),
+		Priority: min(h.Priority, jms.MaxPriority), DeliveryMode: jms.NonPersistent, Timestamp: h.Timestamp, Expiration: h.Expiration,
+		Redelivered: receipt.Redelivered || receipt.DeliveryCount > 1, DeliveryCount: max(receipt.DeliveryCount, 1),
+	}}
+	if m.MessageID == "" && h.Mode != ccsmp.Direct {
+		// Only JMS senders set an id.
+		m.MessageID = cmp.Or(native.SpoolID(), "ID:"+strconv.FormatUint(receipt.ID, 10))
+	}
+	if h.Expiration == 0 && h.TimeToLive > 0 {
+		m.Expiration = time.Now().UnixMilli() + h.TimeToLive
+	}
+	if h.Priority < 0 {
+		m.Priority = jms.DefaultPriority
+	}
+	if h.Mode == ccsmp.Persistent {
+		m.DeliveryMode = jms.Persistent
+	}
+	if m.Redelivered {
+		m.DeliveryCount = max(m.DeliveryCount, 2)
+	}
+	err := readBody(m, native)
+	if properties, present := native.Properties(); present {
+		var propertiesErr error
+		m.Properties, propertiesErr = readEntries(properties, true, 0)
+		err = cmp.Or(err, propertiesErr)
+	}
+	if err != nil {
+		m.Body, m.Entries = nil, nil
+		m.Unreadable = &jms.Unreadable{Reason: jms.Errorf(jms.ErrInvalidDocument, "the message cannot be read: %v", err), Native: keepParts(native)}
+	}
+	return m
+}
+
+func header(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
+func fromNativeDestination(d ccsmp.Destination) jms.Destination {
+	kind := slices.Index(nativeKinds[:], d.Kind)
+	if kind < 0 || d.Name == "" {
+		return jms.Destination{}
+	}
+	if strings.HasPrefix(d.Name, temporaryTopicPrefix) {
+		kind = int(jms.TempTopic) // On the wire, it is a topic like any other.
+	}
+	return jms.Destination{Kind: jms.DestinationKind(kind), Name: header(d.Name)}
+}
+
+// The type codes of the structured values that can be a whole attachment.
+const (
+	structuredString = 7
+	structuredMap    = 10
+	structuredStream = 11
+)
+
+// structured splits an attachment that is exactly one string, map or stream, and else gives 0. The library
+// does not say which was meant, so this goes by the form: a type, the size of the length, and that length.
+func structured(attachment []byte) (code byte, content []byte) {
+	if len(attachment) < 2 {
+		return 0, nil
+	}
+	code, start := attachment[0]>>2, min(2+int(attachment[0]&3), len(attachment))
+	length := 0
+	for _, b := range attachment[1:start] {
+		length = length<<8 | int(b)
+	}
+	content = attachment[start:]
+	isString := code == structuredString && bytes.HasSuffix(content, []byte{0})
+	if length != len(attachment) || (!isString && code != structuredMap && code != structuredStream) {
+		return 0, nil
+	}
+	return code, content
+}
+
+func readBody(m *jms.Message, native ccsmp.Message) (err error) {
+	xml, attachment := native.Parts()
+	switch {
+	case len(xml) > 0 && len(attachment) > 0:
+		m.Class = jms.BytesMessage
+		return errors.New("it has both an XML part and an attachment, and a JMS message has one body")
+	case len(xml) > 0:
+		m.Class, m.Body = jms.TextMessage, bytes.Clone(xml)
+	case len(attachment) == 0:
+		m.Class = jms.PlainMessage
+	default:
+		err = readAttachment(m, native, attachment)
+	}
+	if m.Class == jms.TextMessage && !utf8.Valid(m.Body) {
+		return errNotUTF8
+	}
+	return err
+}
+
+func readAttachment(m *jms.Message, native ccsmp.Message, raw []byte) (err error) {
+	code, content := structured(raw)
+	switch code {
+	case structuredString:
+		m.Class, m.Body = jms.TextMessage, bytes.Clone(textOf(content))
+		return nil
+	case structuredMap:
+		m.Class = jms.MapMessage
+	case structuredStream:
+		m.Class = jms.StreamMessage
+	default:
+		m.Class, m.Body = jms.BytesMessage, bytes.Clone(raw)
+		return nil
+	}
+	body, err := native.Body()
+	if err == nil {
+		m.Entries, err = readEntries(body, code == structuredMap, 0)
+	}
+	return err
+}
+
+// textOf drops only the final NUL, so one that a Java sender put inside a string cuts nothing off.
+func textOf(terminated []byte) []byte { return bytes.TrimSuffix(terminated, []byte{0}) }
+
+// keepParts saves a body as it is: the XML part's length, the XML part, and the attachment.
+func keepParts(native ccsmp.Message) []byte {
+	xml, attachment := native.Parts()
+	return slices.Concat(binary.AppendUvarint(nil, uint64(len(xml))), xml, attachment)
+}
+
+// readEntries returns what it could read even with an error.
+func readEntries(container ccsmp.Container, keyed bool, depth int) (entries []jms.Entry, err error) {
+	if depth > jms.MaxValueDepth {
+		return nil, errors.New("its values nest too deep")
+	}
+	var seen map[string]bool
+	if keyed {
+		seen = map[string]bool{}
+	}
+	for {
+		name, field, nextErr := container.Next()
+		if errors.Is(nextErr, io.EOF) {
+			return entries, cmp.Or(err, container.Close())
+		} else if nextErr != nil {
+			return entries, nextErr
+		}
+		switch value, valueErr := readValue(field, depth); {
+		case valueErr != nil:
+			err = valueErr
+		case !utf8.ValidString(name):
+			err = errNotUTF8
+		case seen[name]:
+			err = fmt.Errorf("it has two values under the key %q", name)
+		default:
+			if entries = append(entries, jms.Entry{Key: name, Value: value}); keyed {
+				seen[name] = true
+			}
+		}
+	}
+}
+
+// readValue widens an unsigned integer, which JMS does not have, to the next type.
+func readValue(field ccsmp.Field, depth int) (jms.Value, error) {
+	switch field.Type {
+	case ccsmp.NullField:
+		return jms.Value{}, nil
+	case ccsmp.BoolField:
+		return jms.Boolean(field.Int != 0), nil
+	case ccsmp.Int8Field:
+		return jms.Byte(int8(field.Int)), nil
+	case ccsmp.Uint8Field, ccsmp.Int16Field:
+		return jms.Short(int16(field.Int)), nil
+	case ccsmp.Uint16Field, ccsmp.Int32Field:
+		return jms.Int(int32(field.Int)), nil
+	case ccsmp.Uint32Field, ccsmp.Int64Field, ccsmp.Uint64Field:
+		if field.Type == ccsmp.Uint64Field && field.Int < 0 {
+			return jms.Value{}, fmt.Errorf("it has the unsigned number %d, which no JMS type holds", uint64(field.Int))
+		}
+		return jms.Long(field.Int), nil
+	case ccsmp.CharField:
+		return jms.Char(uint16(field.Int)), nil
+	case ccsmp.FloatField:
+		return jms.Float(float32(field.Float)), nil
+	case ccsmp.DoubleField:
+		return jms.Double(field.Float), nil
+	case ccsmp.StringField:
+		if !utf8.Valid(field.Data) {
+			return jms.Value{}, errNotUTF8
+		}
+		return jms.String(string(textOf(field.Data))), nil
+	case ccsmp.BytesField:
+		return jms.Bytes(field.Data), nil
+	case ccsmp.DestinationField:
+		return jms.String(fromNativeDestination(field.Destination).String()), nil
+	case ccsmp.MapField:
+		entries, err := readEntries(field.Container, true, depth+1)
+		return jms.Map(entries), err
+	case ccsmp.StreamField:
+		items, err := readEntries(field.Container, false, depth+1)
+		return jms.List(items), err
+	}
+	return jms.Value{}, fmt.Errorf("it has a value of Solace's type %d, which JMS does not have", field.Type)
+}

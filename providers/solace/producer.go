@@ -1,0 +1,250 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+type producer struct {
+	connection *connection
+	idPrefix   string
+	sequence   uint64
+
+	mu     sync.Mutex
+	closed bool
+	// transaction is opened by the first Commit, as a client may have only a few.
+	transaction *transaction
+}
+
+func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	p := &producer{connection: c, idPrefix: "ID:jms-connector-" + strings.ToLower(rand.Text()) + ":"}
+	c.join(p)
+	return p, nil
+}
+
+// Groupable is false: the broker confirms a window of sends at once, with no transaction.
+func (*producer) Groupable(*jms.Message) bool { return false }
+
+func (p *producer) usable(ctx context.Context) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	err := cmp.Or(p.connection.Err(), ctx.Err())
+	if p.closed {
+		err = errClosed
+	}
+	if err != nil {
+		return jms.Because(jms.ErrUnavailable, "not sent", err)
+	}
+	return nil
+}
+
+// prepare builds a message, which the caller frees, and makes sure of its queue.
+func (p *producer) prepare(m *jms.Message) (native ccsmp.Message, id string, err error) {
+	if m.Destination.Kind == jms.Queue {
+		if err := p.connection.provision(ccsmp.QueueEntity, m.Destination.Name); err != nil {
+			return 0, "", err
+		}
+	}
+	p.sequence++
+	id = p.idPrefix + strconv.FormatUint(p.sequence, 10)
+	native, err = p.connection.toNative(m, id)
+	return native, id, err
+}
+
+// Send writes every message before it waits for the first answer.
+func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
+	receipts, answers := make([]jms.Receipt, len(messages)), make(chan answer, len(messages))
+	awaited := map[int]uintptr{}
+	// Each message is held back until the next is built, to know which is the last: only that asks for an answer at once.
+	var held ccsmp.Message
+	heldIndex := -1
+	release := func(last bool) {
+		if heldIndex >= 0 {
+			receipts[heldIndex].Err = p.publish(held, last, heldIndex, answers, awaited)
+			held.Free()
+		}
+	}
+	for i, m := range messages {
+		var native ccsmp.Message
+		if receipts[i].Err = p.usable(ctx); receipts[i].Err == nil {
+			native, receipts[i].MessageID, receipts[i].Err = p.prepare(m)
+		}
+		if receipts[i].Err == nil {
+			release(false)
+			held, heldIndex = native, i
+		}
+	}
+	release(true)
+	p.await(ctx, receipts, answers, awaited)
+	for i := range receipts {
+		if receipts[i].Err != nil {
+			receipts[i].MessageID = ""
+		}
+	}
+	return receipts
+}
+
+func (p *producer) publish(native ccsmp.Message, last bool, index int, answers chan<- answer, awaited map[int]uintptr) error {
+	c := p.connection
+	if err := c.Err(); err != nil {
+		return jms.Because(jms.ErrUnavailable, "not sent", err)
+	}
+	var tag uintptr
+	if !c.direct {
+		tag = c.confirmations.expect(index, answers)
+	}
+	err := c.use(func() error {
+		if err := native.RequestConfirmation(tag, last && !c.direct); err != nil {
+			return err
+		}
+		return c.session.Send(native)
+	})
+	switch {
+	case err == nil && !c.direct:
+		awaited[index] = tag
+	case errors.Is(err, jms.ErrUnavailable):
+		// The window stayed full, or the link broke in mid-write. Later messages must not pass this one.
+		c.fail(jms.Because(jms.ErrUnavailable, "Solace took no more messages", err))
+		err = unconfirmed("the send", err)
+		fallthrough
+	default:
+		c.confirmations.forget(tag)
+	}
+	return err
+}
+
+func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-chan answer, awaited map[int]uintptr) {
+	c := p.connection
+	silence := time.AfterFunc(c.common.RequestTimeout, c.stall)
+	defer silence.Stop()
+	for len(awaited) > 0 {
+		var a answer
+		select {
+		case a = <-answers:
+		case <-c.done:
+			a.index = -1
+		case <-ctx.Done():
+			a.index = -1
+		}
+		if a.index < 0 && len(answers) == 0 {
+			break
+		} else if a.index < 0 {
+			continue
+		}
+		silence.Reset(c.common.RequestTimeout)
+		if delete(awaited, a.index); a.refusal != nil {
+			receipts[a.index].Err = refusal(a.refusal)
+		}
+	}
+	for index, tag := range awaited {
+		c.confirmations.forget(tag)
+		receipts[index].Err = unconfirmed("the send", cmp.Or(c.Err(), ctx.Err()))
+	}
+}
+
+// refusal is definite even where the broker's reason is that it is not available.
+func refusal(cause *ccsmp.Error) error {
+	err := jms.Classify(classify(cause))
+	if err.Kind == jms.ErrUnavailable {
+		err.Kind = jms.ErrRejected
+	}
+	return err
+}
+
+func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
+	if err := p.usable(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	t, err := p.openTransaction()
+	if err != nil {
+		return nil, err
+	}
+	ids, spoilt := make([]string, len(messages)), false
+	err = t.do(func() error {
+		if err := p.stage(ctx, t, messages, ids); err != nil {
+			spoilt = p.connection.request(t.native.Rollback) != nil
+			return err
+		}
+		return t.commit()
+	})
+	if spoilt || errors.Is(err, jms.ErrOutcomeUnknown) {
+		// It may still hold these messages, which the next commit must not publish.
+		_ = p.closeTransaction()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return ids, nil
+}
+
+// stage runs on the transaction's thread.
+func (p *producer) stage(ctx context.Context, t *transaction, messages []*jms.Message, ids []string) error {
+	for i, m := range messages {
+		if ctx.Err() != nil {
+			break
+		}
+		native, id, err := p.prepare(m)
+		if err == nil {
+			err = p.connection.request(func() error { return t.native.Send(native) })
+			native.Free()
+		}
+		if ids[i] = id; errors.Is(err, jms.ErrUnavailable) {
+			return rolledBack(err)
+		} else if err != nil {
+			return &jms.BatchError{Index: i, Err: err}
+		}
+	}
+	if ctx.Err() != nil {
+		return rolledBack(ctx.Err())
+	}
+	return nil
+}
+
+func (p *producer) openTransaction() (_ *transaction, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.transaction == nil {
+		p.transaction, err = p.connection.newTransaction(true)
+	}
+	return p.transaction, err
+}
+
+func (p *producer) closeTransaction() error {
+	p.mu.Lock()
+	t := p.transaction
+	p.transaction = nil
+	p.mu.Unlock()
+	if t == nil {
+		return nil
+	}
+	return t.close(nil)
+}
+
+func (p *producer) Close(context.Context) error {
+	p.connection.leave(p)
+	if err := p.shut(); p.connection.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (p *producer) shut() error {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	return p.closeTransaction()
+}

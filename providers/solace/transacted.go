@@ -1,0 +1,231 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+// fetchWait is the longest that a lane's thread waits for a message before it looks for other work.
+const fetchWait = 20 * time.Millisecond
+
+// lane is a transacted session with one flow.
+type lane struct {
+	*transaction
+	flow *ccsmp.Flow
+	// held counts the messages that its next commit would settle. The ledger's lock guards both.
+	held     int
+	fetching bool
+}
+
+// transactedConsumer works around the one thing that a Solace commit cannot do: leave out a message that its
+// session has received. Deliveries that must be committed each on its own are held on lanes of their own.
+type transactedConsumer struct {
+	*ledger[*lane]
+	link  *link
+	lanes []*lane
+	// perLane is how many messages a lane may hold.
+	perLane int
+	fetches sync.WaitGroup
+}
+
+func (c *connection) newTransactedConsumer(source jms.Source) (jms.Consumer, error) {
+	t := &transactedConsumer{ledger: newLedger[*lane](c, source), link: c.currentLink(), perLane: 1}
+	// What a lane has fetched ahead waits behind its message, and is marked redelivered if it goes back.
+	window := 1
+	if source.Independent == 0 {
+		t.perLane, window = maxTransactionSize, source.Window
+	}
+	properties, err := c.bindingFor(source, window)
+	for err == nil && len(t.lanes) < max(source.Independent, 1) {
+		if err = t.addLane(properties); err != nil && source.Independent > 1 {
+			err = fmt.Errorf("each concurrent execution needs a transacted session, and number %d was refused: %w", len(t.lanes)+1, err)
+		}
+	}
+	if err != nil {
+		_ = t.shut() // The first failure is the one to report.
+		return nil, err
+	}
+	c.join(t)
+	return t, nil
+}
+
+func (t *transactedConsumer) addLane(properties []ccsmp.Property) error {
+	session, err := t.connection.newTransaction(false)
+	if err != nil {
+		return err
+	}
+	l, asked := &lane{transaction: session}, time.Now()
+	err = l.do(func() error {
+		return t.connection.request(func() (err error) {
+			if l.flow, err = l.native.NewFlow(properties, ccsmp.Handlers{OnDown: t.onDown}); err != nil {
+				return err
+			}
+			return l.flow.Start()
+		})
+	})
+	if err != nil {
+		_ = l.close(nil) // The first failure is the one to report.
+		return err
+	}
+	t.lanes, t.pollWait = append(t.lanes, l), minPollWait+2*time.Since(asked)
+	return nil
+}
+
+// SetWindow is exact here: a message joins a transaction only when Receive has room for it.
+func (t *transactedConsumer) SetWindow(n int) error {
+	defer t.wake()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.window = n
+	return t.err()
+}
+
+// Receive leaves no fetch running when ctx ends, and returns what the last ones took, so its caller knows all that a commit covers.
+func (t *transactedConsumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	err := cmp.Or(ctx.Err(), t.err())
+	for err == nil {
+		if isClosed(t.link.broken) {
+			t.end(errGap)
+		}
+		if deliveries := t.take(math.MaxInt); len(deliveries) > 0 {
+			return deliveries, nil
+		}
+		t.startFetches()
+		err = t.await(ctx, t.link)
+	}
+	t.fetches.Wait()
+	if t.err() == nil {
+		if deliveries := t.take(math.MaxInt); len(deliveries) > 0 {
+			return deliveries, nil
+		}
+	}
+	return nil, err
+}
+
+// startFetches has every lane with room look for a message, as the broker may have given the next to any of them.
+func (t *transactedConsumer) startFetches() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, l := range t.lanes {
+		if l.fetching || l.held >= t.perLane || len(t.unsettled) >= t.window {
+			continue
+		}
+		l.fetching = true
+		t.fetches.Go(func() {
+			if err := l.do(func() error { return t.fetch(l) }); err != nil {
+				t.end(err)
+			}
+			t.mu.Lock()
+			l.fetching = false
+			t.mu.Unlock()
+			t.wake()
+		})
+	}
+}
+
+// fetch runs on the lane's thread, and takes at most one message.
+func (t *transactedConsumer) fetch(l *lane) error {
+	return t.connection.use(func() error {
+		native, err := l.flow.Receive(fetchWait)
+		if native != 0 {
+			t.mu.Lock()
+			l.held++
+			t.mu.Unlock()
+			t.arrive(native, native.Receipt(), l)
+			native.Free()
+		}
+		return err
+	})
+}
+
+func (t *transactedConsumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	t.mu.Lock()
+	t.window = len(t.unsettled) + 1
+	t.mu.Unlock()
+	deliveries, err := t.poll(ctx, t.Receive)
+	_ = t.SetWindow(0) // The next call meets the same failure.
+	return deliveries, err
+}
+
+func (t *transactedConsumer) Ack(context.Context, []jms.Tag) error { return t.refuse("Ack") }
+
+// Commit is one broker transaction for each lane, all at once. If some fail, the others stay committed.
+func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
+	holders, err := t.lookUp(tags)
+	if err != nil {
+		return err
+	}
+	if ctx.Err() != nil {
+		return rolledBack(ctx.Err())
+	}
+	counts := map[*lane]int{}
+	for _, l := range holders {
+		counts[l]++
+	}
+	var commits sync.WaitGroup
+	failures := make([]error, len(t.lanes))
+	for i, l := range t.lanes {
+		if counts[l] > 0 {
+			commits.Go(func() { failures[i] = l.do(func() error { return t.commitLane(l, counts[l]) }) })
+		}
+	}
+	commits.Wait()
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	switch {
+	case len(failures) == 0:
+		t.forget(tags)
+		return nil
+	case len(counts) == 1:
+		return failures[0]
+	}
+	return unconfirmed("the commit of every message", errors.Join(failures...))
+}
+
+// commitLane runs on the lane's thread, so no fetch can add to what it covers.
+func (t *transactedConsumer) commitLane(l *lane, count int) error {
+	t.mu.Lock()
+	held := l.held
+	t.mu.Unlock()
+	if count != held {
+		return jms.Errorf(jms.ErrRolledBack, "nothing was committed: Solace commits all %d messages that a transaction has received, and %d of them must stay", held, held-count)
+	}
+	if isClosed(t.link.broken) {
+		return rolledBack(errGap)
+	}
+	if err := l.commit(); err != nil {
+		// The broker now delivers them again, under other tags.
+		t.end(jms.Because(jms.ErrUnavailable, "the consumer ended with its transaction", err))
+		return err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	l.held = 0
+	return nil
+}
+
+func (t *transactedConsumer) Close(context.Context, []jms.Tag) error {
+	t.connection.leave(t)
+	return t.shut()
+}
+
+func (t *transactedConsumer) shut() error {
+	t.end(errClosed)
+	failures := make([]error, len(t.lanes))
+	var closing sync.WaitGroup
+	for i, l := range t.lanes {
+		closing.Go(func() { failures[i] = l.close(l.flow.Destroy) })
+	}
+	closing.Wait()
+	return errors.Join(failures...)
+}

@@ -1,0 +1,102 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+// transaction is a transacted session, with the one thread that the library lets use it.
+type transaction struct {
+	connection *connection
+	// native belongs to the thread.
+	native *ccsmp.Transaction
+	jobs   chan func()
+
+	closeOnce sync.Once
+	closed    chan struct{}
+}
+
+func (c *connection) newTransaction(publishes bool) (*transaction, error) {
+	t := &transaction{connection: c, jobs: make(chan func()), closed: make(chan struct{})}
+	go t.serve()
+	err := t.do(func() error {
+		return c.request(func() (err error) {
+			t.native, err = c.session.NewTransaction([]ccsmp.Property{
+				{Key: ccsmp.TransactionPublishes, Value: onOff(publishes)},
+				{Key: ccsmp.TransactionTimeout, Value: millis(max(c.common.RequestTimeout, minReplyTimeout))},
+			})
+			return err
+		})
+	})
+	if err != nil {
+		close(t.closed)
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *transaction) serve() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	for !isClosed(t.closed) {
+		select {
+		case job := <-t.jobs:
+			job()
+		case <-t.closed:
+		}
+	}
+}
+
+// start hands the thread a job once it is free, and reports whether it was still there to take it.
+func (t *transaction) start(job func()) bool {
+	select {
+	case t.jobs <- job:
+		return true
+	case <-t.closed:
+		return false
+	}
+}
+
+// do runs a job on the thread, and waits for it.
+func (t *transaction) do(job func() error) error {
+	result := make(chan error, 1)
+	if !t.start(func() { result <- job() }) {
+		return errClosed
+	}
+	return <-result
+}
+
+// commit runs on the thread. Only the broker's own rollback proves that it failed.
+func (t *transaction) commit() error {
+	if err := t.connection.Err(); err != nil {
+		return err
+	}
+	err := t.connection.request(t.native.Commit)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, jms.ErrRolledBack):
+		return rolledBack(err)
+	}
+	return unconfirmed("the commit", err)
+}
+
+// close first runs last, if that is not nil. What is uncommitted is rolled back.
+func (t *transaction) close(last func() error) (err error) {
+	t.closeOnce.Do(func() {
+		err = t.do(func() (err error) {
+			defer close(t.closed)
+			if last != nil {
+				err = t.connection.request(last)
+			}
+			return errors.Join(err, t.connection.request(t.native.Destroy))
+		})
+	})
+	return err
+}
