@@ -20,7 +20,7 @@ JSON Schemas in [schemas/settings](../schemas/settings).
 func fieldsPage(d schemas.Descriptor) string {
 	page := fieldsIntroduction + fieldsTable("Connection", d.Connection)
 	for _, provider := range d.Providers {
-		page += fieldsTable("Connection: "+provider.Label+" only", provider.Fields)
+		page += fieldsTable("Connection: "+provider.Label, provider.Fields)
 	}
 	for _, operation := range d.Operations {
 		page += fieldsTable(operation.Label, operation.Fields)
