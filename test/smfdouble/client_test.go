@@ -3,7 +3,6 @@
 package smfdouble_test
 
 import (
-	"fmt"
 	"maps"
 	"testing"
 	"time"
@@ -125,7 +124,7 @@ func assertSubcode(t *testing.T, want subcode.Code, err error) {
 	t.Helper()
 	var native *solace.NativeError
 	require.ErrorAs(t, err, &native)
-	assert.Equal(t, want, native.SubCode(), fmt.Sprint(err))
+	assert.Equal(t, want, native.SubCode(), "%v", err)
 }
 
 func awaitDepth(t *testing.T, s *smfdouble.Server, endpoint string, depth int) {

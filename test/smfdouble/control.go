@@ -2,8 +2,12 @@ package smfdouble
 
 import "slices"
 
-// assuredVersion is the one version of assured control that the server offers.
-const assuredVersion = 3
+// The versions of assured control. Only the Java client, which cannot commit under the first,
+// is offered the second, as how a transacted session resumes under it is not known here.
+const (
+	assuredVersion     = 3
+	javaAssuredVersion = 4
+)
 
 // The assured control messages, which manage guaranteed messaging.
 const (
@@ -54,7 +58,7 @@ const (
 
 // control is an assured control message from a client.
 type control struct {
-	kind byte
+	version, kind byte
 	// tag is the encoded correlation tag, if any, for the reply to echo.
 	tag []byte
 	fields
@@ -62,8 +66,8 @@ type control struct {
 
 func parseControl(f frame) (control, error) {
 	in := cursor{rest: f.body}
-	request := control{tag: f.header.encode(headerCorrelationTag)}
-	if version := in.byte() & 0x3f; version >= assuredVersion {
+	request := control{version: in.byte() & 0x3f, tag: f.header.encode(headerCorrelationTag)}
+	if request.version >= assuredVersion {
 		request.kind = in.byte()
 		in.rest = in.take(int(in.number(4)) - 6)
 	} else {
@@ -109,6 +113,6 @@ func (c *connection) handleControl(request control) {
 // reply answers a request. With a request that has only a kind, it sends a notice.
 func (c *connection) reply(request control, verdict response, parameters ...[]byte) {
 	content := slices.Concat(parameters...)
-	body := slices.Concat([]byte{assuredVersion, request.kind}, u32(uint32(len(content)+6)), content)
+	body := slices.Concat([]byte{max(request.version, assuredVersion), request.kind}, u32(uint32(len(content)+6)), content)
 	c.send(0, protocolAssured, slices.Concat(request.tag, verdict.parameter()), body)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -90,7 +91,7 @@ func (c *connection) handleClientControl(f frame) error {
 		verdict = s.admit(login, fromBase64(f.header.text(headerPassword)))
 	}
 	if verdict == success {
-		content = c.welcome(login)
+		content = c.welcome(login, entries.text(entryPlatform))
 	}
 	body := slices.Concat([]byte{1, kind}, u32(uint32(len(content)+6)), content)
 	c.send(0, protocolClient, append(f.header.encode(headerCorrelationTag), verdict.parameter()...), body)
@@ -165,12 +166,16 @@ func (s *Server) clientNamed(name string) *connection {
 }
 
 // welcome logs the client in, and gives the entries of the reply.
-func (c *connection) welcome(login Login) []byte {
+func (c *connection) welcome(login Login, platform string) []byte {
 	const maxGuaranteedSize, maxDirectSize, assuredVersions = 0x02, 0x03, 0x04
 	// A count, then bits: all of guaranteed messaging, with transactions and negative settlement.
 	features := []byte{0x1b, 0xff, 0xdf, 0x4f, 0xe0}
 	noFeatures := []byte{0}
 	maxSize := u32(uint32(c.server.options.MaxMessageSize))
+	versions := []byte{assuredVersion, assuredVersion}
+	if strings.Contains(platform, "Java") {
+		versions[1] = javaAssuredVersion
+	}
 
 	handle := c.server.newHandle()
 	if c.clientName = login.ClientName; c.clientName == "" {
@@ -189,7 +194,7 @@ func (c *connection) welcome(login Login) []byte {
 		entry(entryVirtualRouter, withNUL(virtualRouter)),
 		entry(entryRouter, withNUL("double")),
 		entry(entryCapabilities, features, entry(maxGuaranteedSize, maxSize), entry(maxDirectSize, maxSize)),
-		entry(entryExtendedCapabilities, noFeatures, entry(assuredVersions, []byte{assuredVersion, assuredVersion})),
+		entry(entryExtendedCapabilities, noFeatures, entry(assuredVersions, versions)),
 	)
 }
 

@@ -23,7 +23,7 @@ const (
 	DefaultMaxMessageSize = 10_000_000
 	// ForbiddenPrefix starts the queues, topic endpoints and topics that refuse every publisher and consumer.
 	ForbiddenPrefix = "forbidden."
-	// DeadMessageQueue, if it exists, takes the eligible messages that expire, are rejected or run out of redeliveries.
+	// DeadMessageQueue takes, if it exists, the eligible messages that expire, are rejected or run out of redeliveries.
 	DeadMessageQueue = "#DEAD_MSG_QUEUE"
 )
 

@@ -205,7 +205,12 @@ func (t *session) check(request control, settlements []consumed) response {
 // rollBack takes back prefetched messages too, as the client drops them.
 func (t *session) rollBack(request control, verdict response) {
 	t.connection.server.counts.Rollbacks++
-	t.conclude(request, verdict, operationRolledBack, stateRolledBack)
+	operation := byte(operationRolledBack)
+	if request.version >= javaAssuredVersion && request.number(paramOperation) == operationCommit {
+		// Under this version the reply matches the request, and only its verdict tells of the failure.
+		operation = operationCommitted
+	}
+	t.conclude(request, verdict, operation, stateRolledBack)
 	for _, flow := range t.consumers() {
 		flow.handBackAll()
 	}
