@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Names the jars of the test broker and the Java JMS peer. The Go launcher resolves them and compiles src/ itself. -->
+<!-- Names the jars of the test broker and the Java JMS peers. The Go launcher resolves them and compiles src/ itself. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>jmsconnector</groupId>
@@ -18,6 +18,11 @@
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-kahadb-store</artifactId>
       <version>${activemq.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.solacesystems</groupId>
+      <artifactId>sol-jms-jakarta</artifactId>
+      <version>10.28.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

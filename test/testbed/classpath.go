@@ -92,7 +92,7 @@ func resolveJars(scratch, output string) error {
 		return err
 	}
 	if _, err := runTool(scratch, "mvn", "-B", "-q", copyDependencies, "-DoutputDirectory="+output); err != nil {
-		return fmt.Errorf("%w: fetching ActiveMQ's jars: %w", ErrNoJava, err)
+		return fmt.Errorf("%w: fetching the jars: %w", ErrNoJava, err)
 	}
 	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Peer is a Java JMS application on ActiveMQ's own client, connected to one broker.
+// Peer is a Java JMS application on ActiveMQ's or Solace's own client, connected to one broker.
 // All the peers of a test binary share one JVM, and parallel tests may use them.
 // A peer outlasts its broker's restart; a PeerSubscription does not.
 //
@@ -37,6 +37,17 @@ type peerLogin struct {
 	Address  string `json:"address"`
 	Username string `json:"username,omitempty"`
 	Password string `json:"password,omitempty"`
+	// Solace is nil for ActiveMQ's client.
+	Solace     *SolaceOptions `json:"solace,omitempty"`
+	Transacted bool           `json:"transacted"`
+}
+
+// SolaceOptions are settings of Solace's JMS connection factory.
+type SolaceOptions struct {
+	// VPN is "default" if empty.
+	VPN string `json:"vpn,omitempty"`
+	// XMLPayload sends a TextMessage's text in the XML part, and not as a structured string.
+	XMLPayload bool `json:"xmlPayload"`
 }
 
 type peerSource struct {
@@ -61,14 +72,36 @@ var sharedPeerService = sync.OnceValues(func() (*peerService, error) {
 // Peer gives a Java peer that connects to b anonymously.
 func (b *ActiveMQ) Peer(t testing.TB) *Peer {
 	t.Helper()
+	return newPeer(t, peerLogin{Address: b.Addr()})
+}
+
+// SolacePeer gives a peer on Solace's JMS client, with guaranteed transport, that connects
+// to HOST:PORT as the user "default". It cannot name a temporary destination. That client
+// prefetches, so the messages that a Receive leaves on a queue may come back as redelivered.
+func SolacePeer(t testing.TB, addr string, options SolaceOptions) *Peer {
+	t.Helper()
+	return newPeer(t, peerLogin{Address: addr, Solace: &options})
+}
+
+func newPeer(t testing.TB, login peerLogin) *Peer {
+	t.Helper()
 	service, err := sharedPeerService()
 	skipOrFail(t, err)
-	return &Peer{java: service, login: peerLogin{Address: b.Addr()}}
+	return &Peer{java: service, login: login}
 }
 
 // As gives a peer that connects to the same broker with these credentials.
 func (p *Peer) As(username, password string) *Peer {
-	return &Peer{java: p.java, login: peerLogin{Address: p.login.Address, Username: username, Password: password}}
+	other := *p
+	other.login.Username, other.login.Password = username, password
+	return &other
+}
+
+// Transacted gives a peer that makes one transaction of each call that sends or receives.
+func (p *Peer) Transacted() *Peer {
+	other := *p
+	other.login.Transacted = true
+	return &other
 }
 
 // Send sends the messages in order, and gives their ids once the broker has confirmed each.

@@ -21,12 +21,14 @@ import org.apache.activemq.RedeliveryPolicy;
  * not disturb each other and a broker's restart leaves nothing stale. Only a subscription outlives its call.
  */
 public final class Peer {
-    /** A null subscription means that the call is about the destination. */
+    /** A null subscription means that the call is about the destination, and a null solace means ActiveMQ's client. */
     record Request(
             String operation,
             String address,
             String username,
             String password,
+            SolaceClient solace,
+            boolean transacted,
             String destination,
             Long subscription,
             List<PeerMessage> messages,
@@ -35,7 +37,7 @@ public final class Peer {
 
     record Result(List<String> messageIds, List<PeerMessage> messages, long subscription) {}
 
-    private record Subscription(Connection connection, MessageConsumer consumer) {}
+    private record Subscription(Connection connection, Session session, MessageConsumer consumer) {}
 
     /** A pull that does not wait can miss a message that the broker has yet to page in. */
     private static final long DRAIN_QUIET_MILLIS = 200;
@@ -63,21 +65,24 @@ public final class Peer {
     }
 
     private static List<String> send(Request request) throws JMSException {
-        try (ActiveMQConnection connection = connect(request)) {
-            Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
-            MessageProducer producer = session.createProducer(Destinations.parse(request.destination()));
+        try (Connection connection = connect(request)) {
+            Session session = openSession(connection, request);
+            MessageProducer producer = session.createProducer(Destinations.parse(request.destination(), session));
             List<String> ids = new ArrayList<>();
             for (PeerMessage message : request.messages() == null ? List.<PeerMessage>of() : request.messages()) {
-                connection.setUseCompression(message.compressed);
+                if (connection instanceof ActiveMQConnection activeMQ) {
+                    activeMQ.setUseCompression(message.compressed);
+                }
                 ids.add(message.send(session, producer));
             }
+            commitIfTransacted(session);
             return ids;
         }
     }
 
     private List<PeerMessage> consume(Request request) throws JMSException {
         if (request.subscription() != null) {
-            return take(subscriptions.get(request.subscription()).consumer(), request);
+            return take(subscriptions.get(request.subscription()), request);
         }
         // Closing waits for the broker, so the acknowledgements are applied before the answer.
         try (Connection connection = connect(request)) {
@@ -85,18 +90,19 @@ public final class Peer {
         }
     }
 
-    private static List<PeerMessage> take(MessageConsumer consumer, Request request) throws JMSException {
+    private static List<PeerMessage> take(Subscription source, Request request) throws JMSException {
         boolean draining = request.operation().equals("drain");
         long start = System.nanoTime();
         List<PeerMessage> messages = new ArrayList<>();
         while (draining || messages.size() < request.count()) {
             long left = request.timeoutMillis() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
-            Message message = left > 0 ? consumer.receive(draining ? DRAIN_QUIET_MILLIS : left) : null;
+            Message message = left > 0 ? source.consumer().receive(draining ? DRAIN_QUIET_MILLIS : left) : null;
             if (message == null) {
                 break;
             }
             messages.add(PeerMessage.of(message));
         }
+        commitIfTransacted(source.session());
         return messages;
     }
 
@@ -104,7 +110,7 @@ public final class Peer {
         Connection connection = connect(request);
         try {
             long id = lastSubscription.incrementAndGet();
-            subscriptions.put(id, new Subscription(connection, openConsumer(connection, request)));
+            subscriptions.put(id, openConsumer(connection, request));
             return id;
         } catch (JMSException | RuntimeException failure) {
             closeEvenIfBroken(connection);
@@ -112,13 +118,26 @@ public final class Peer {
         }
     }
 
-    private static MessageConsumer openConsumer(Connection connection, Request request) throws JMSException {
+    private static Subscription openConsumer(Connection connection, Request request) throws JMSException {
         connection.start();
-        return connection.createSession(false, Session.AUTO_ACKNOWLEDGE)
-                .createConsumer(Destinations.parse(request.destination()));
+        Session session = openSession(connection, request);
+        return new Subscription(connection, session, session.createConsumer(Destinations.parse(request.destination(), session)));
     }
 
-    private static ActiveMQConnection connect(Request request) throws JMSException {
+    private static Session openSession(Connection connection, Request request) throws JMSException {
+        return connection.createSession(request.transacted(), request.transacted() ? Session.SESSION_TRANSACTED : Session.AUTO_ACKNOWLEDGE);
+    }
+
+    private static void commitIfTransacted(Session session) throws JMSException {
+        if (session.getTransacted()) {
+            session.commit();
+        }
+    }
+
+    private static Connection connect(Request request) throws JMSException {
+        if (request.solace() != null) {
+            return request.solace().connect(request.address(), request.username(), request.password());
+        }
         ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory("tcp://" + request.address());
         // A non-persistent send is confirmed too.
         factory.setAlwaysSyncSend(true);
@@ -128,7 +147,7 @@ public final class Peer {
         factory.getRedeliveryPolicy().setMaximumRedeliveries(RedeliveryPolicy.NO_MAXIMUM_REDELIVERIES);
         // A new connection would otherwise refuse a temporary destination that it has not yet heard of.
         factory.setWatchTopicAdvisories(false);
-        return (ActiveMQConnection) factory.createConnection(request.username(), request.password());
+        return factory.createConnection(request.username(), request.password());
     }
 
     private static void closeEvenIfBroken(Connection connection) {

@@ -54,7 +54,7 @@ final class PeerMessage {
         Message message = createWithBody(session);
         message.setJMSCorrelationID(correlationId);
         message.setJMSType(type);
-        message.setJMSReplyTo(Destinations.parse(replyTo));
+        message.setJMSReplyTo(Destinations.parse(replyTo, session));
         for (Map.Entry<String, Object> property : PeerValue.toMap(properties).entrySet()) {
             message.setObjectProperty(property.getKey(), property.getValue());
         }
@@ -101,7 +101,7 @@ final class PeerMessage {
     static PeerMessage of(Message message) throws JMSException {
         PeerMessage m = new PeerMessage();
         // Reading a body may clear the flag.
-        m.compressed = ((ActiveMQMessage) message).isCompressed();
+        m.compressed = message instanceof ActiveMQMessage activeMQ && activeMQ.isCompressed();
         m.readBody(message);
         m.properties = readProperties(message);
         m.correlationId = message.getJMSCorrelationID();
