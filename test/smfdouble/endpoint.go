@@ -171,6 +171,9 @@ func (e *endpoint) shutDown() {
 	}
 	for _, flow := range slices.Clone(e.consumers) {
 		flow.connection.reply(control{kind: controlUnbind}, verdict, parameter(paramFlowID, u32(flow.id)))
+		if flow.session != nil && len(flow.unsettled) > 0 {
+			flow.session.lostEndpoint = true
+		}
 		flow.close()
 	}
 }

@@ -42,6 +42,7 @@ var (
 	unknownSession     = response{400, "Unknown Transacted Session"}
 	transactionFailure = response{503, "Transaction Failure"}
 	publishFailure     = response{503, "Message Publish Failure"}
+	endpointModified   = response{503, "Endpoint Modified"}
 	consumeFailure     = response{503, "Message Consume Failure"}
 )
 

@@ -37,6 +37,8 @@ type session struct {
 	connection *connection
 	id         uint32
 	sent       []heldMessage
+	// lostEndpoint says that an endpoint was shut down with messages out to this transaction.
+	lostEndpoint bool
 }
 
 // heldMessage is a send that awaits the commit.
@@ -80,7 +82,9 @@ func (c *connection) handleTransaction(request control) {
 func (c *connection) openSession(request control) {
 	opened := parameter(paramOperation, u8(operationOpened))
 	if len(c.sessions) >= MaxTransactedSessions {
-		c.reply(request, tooManySessions, opened)
+		// The C library ignores a refusal that has only the operation.
+		c.reply(request, tooManySessions, opened, request.encode(paramSessionName, paramTransactionPair),
+			parameter(paramSessionID, u32(0)), parameter(paramSessionState, u8(stateNew)))
 		return
 	}
 	t := &session{connection: c, id: c.server.newHandle()}
@@ -169,6 +173,9 @@ func (t *session) readConsumed(request control) []consumed {
 
 // check holds the client's account of the transaction against the server's.
 func (t *session) check(request control, settlements []consumed) response {
+	if t.lostEndpoint {
+		return endpointModified
+	}
 	size := 0
 	for _, in := range request.each(paramPublished) {
 		for in.more() {
@@ -180,11 +187,11 @@ func (t *session) check(request control, settlements []consumed) response {
 		return publishFailure
 	}
 	for _, held := range t.sent {
-		// The queue may have gone since the message came.
-		for _, verdict := range []response{held.verdict, t.connection.server.check(held.message)} {
-			if verdict != success {
-				return verdict
-			}
+		if held.verdict != success {
+			return held.verdict
+		}
+		if t.connection.server.check(held.message) != success {
+			return endpointModified
 		}
 	}
 	for _, settlement := range settlements {
@@ -238,7 +245,7 @@ func (t *session) conclude(request control, verdict response, operation, state b
 }
 
 func (t *session) startNext() {
-	t.sent = nil
+	t.sent, t.lostEndpoint = nil, false
 	for _, flow := range t.consumers() {
 		flow.endpoint.dispatch()
 	}
