@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -20,7 +21,9 @@ type brokerDouble struct {
 	answer func(ctx context.Context, c call) error
 	// receiveErr fails every Receive and Poll.
 	receiveErr error
-	changed    chan struct{}
+	// mostPerReceive, unless 0, bounds what one Receive returns.
+	mostPerReceive int
+	changed        chan struct{}
 
 	mu        sync.Mutex
 	calls     []call
@@ -225,7 +228,7 @@ func (c consumerDouble) Receive(ctx context.Context) ([]jms.Delivery, error) {
 func (b *brokerDouble) fillWindow() (deliveries []jms.Delivery) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for ; b.unsettled < b.window && len(b.queue) > 0; b.queue = b.queue[1:] {
+	for ; b.unsettled < b.window && len(b.queue) > 0 && len(deliveries) < cmp.Or(b.mostPerReceive, unlimited); b.queue = b.queue[1:] {
 		b.lastTag++
 		b.unsettled++
 		deliveries = append(deliveries, jms.Delivery{Message: b.queue[0], Tag: b.lastTag})

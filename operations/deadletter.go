@@ -95,11 +95,14 @@ func (p *listenPlan) deadLetterCopy(j *job, reason *jms.Error) *jms.Message {
 	duplicate.Properties = jms.Overlay(j.message.Properties, []jms.Entry{
 		{Key: "dlq_destination", Value: jms.String(origin.String())},
 		{Key: "dlq_message_id", Value: jms.String(j.message.MessageID)},
-		{Key: "dlq_reason", Value: jms.String(shorten(reason.Message))},
+		{Key: "dlq_reason", Value: jms.String(withoutNUL(shorten(reason.Message)))},
 		{Key: "dlq_deliveries", Value: jms.Int(int32(j.document.DeliveryCount))},
 	})
 	return &duplicate
 }
+
+// withoutNUL keeps a handler's words from failing the copy on a broker that cannot carry that character.
+func withoutNUL(reason string) string { return strings.ReplaceAll(reason, "\x00", "\uFFFD") }
 
 func shorten(reason string) string {
 	if len(reason) <= maxReasonLength {

@@ -20,8 +20,6 @@ const (
 	firstGetWindow = 4
 	// stallAfter is how long a Get that holds much must get nothing before the host is warned.
 	stallAfter = 5 * time.Second
-	// caughtUpAfter is the silence which shows that a non-durable subscription has no more from before the timeout.
-	caughtUpAfter = 100 * time.Millisecond
 	// stallBytes is the least that can fill a destination's memory.
 	stallBytes = 512 << 10
 )
@@ -104,8 +102,8 @@ type getRun struct {
 
 	timeout  *time.Timer
 	deadline time.Time
-	// catchUpTo is above 0 while the call, past its timeout, takes what was published before it. It bounds the count of items.
-	catchUpTo int
+	// catchUp is nil until the timeout.
+	catchUp *catchUp
 }
 
 // Get hands messages to the host, and settles those that the host says it holds.
@@ -186,16 +184,23 @@ func (g *getRun) full() bool {
 
 // timeOut ends the call. A non-durable subscription first catches up, as what it has not handed over would be lost.
 func (g *getRun) timeOut() error {
-	if g.catchUpTo > 0 || !g.plan.transient() {
+	switch {
+	case !g.plan.transient() || g.ended:
 		return g.end("")
+	case g.catchUp == nil:
+		g.catchUp = newCatchUp(g.deadline)
+	case g.full() || !g.holding.Load():
+		return g.end("")
+	default:
+		g.catchUp.patience = caughtUpAfter // The wait was for our own decoding.
 	}
-	g.catchUpTo = g.count() + transientWindow + maxWindow
-	g.timeout.Reset(caughtUpAfter)
+	g.timeout.Reset(g.catchUp.wait())
 	return nil
 }
 
 // take hands arrivals over, and ends the call if they complete it.
 func (g *getRun) take(arrivals []arrival) error {
+	behind := g.catchUp != nil && g.catchUp.observe(arrivals)
 	if err := g.hand(arrivals); err != nil {
 		return err
 	}
@@ -203,12 +208,15 @@ func (g *getRun) take(arrivals []arrival) error {
 	case g.settings.ReceiveMode == schemas.NoWait, g.count() == g.settings.MaxMessages:
 		return g.end("")
 	case g.settings.UseTransaction && (g.full() || g.count() == g.limit):
-		return g.end(fmt.Sprintf("the transaction is full at %d messages and %d bytes; another Get takes the rest", g.count(), g.unheldBytes))
-	case g.catchUpTo > 0 && len(arrivals) > 0:
-		if sent := arrivals[len(arrivals)-1].message.Timestamp; sent == 0 || sent > g.deadline.UnixMilli() || g.count() >= g.catchUpTo {
-			return g.end("")
+		rest := "another Get takes the rest"
+		if g.plan.transient() {
+			rest = "the topic does not keep the rest"
 		}
-		g.timeout.Reset(caughtUpAfter)
+		return g.end(fmt.Sprintf("the transaction is full at %d messages and %d bytes; %s", g.count(), g.unheldBytes, rest))
+	case behind:
+		g.timeout.Reset(g.catchUp.wait())
+	case g.catchUp != nil:
+		return g.end("")
 	}
 	return nil
 }

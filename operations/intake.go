@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"sync/atomic"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -52,6 +53,8 @@ type intake struct {
 	// received is closed after a failure, the one poll or stopReceiving, and must be read until then.
 	received      chan received
 	stopReceiving context.CancelFunc
+	// holding says that messages have come from the broker and are on their way to received.
+	holding atomic.Bool
 	// typicalSize jumps to a larger message's size at once, and sinks slowly.
 	typicalSize int
 
@@ -101,6 +104,7 @@ func (in *intake) receive(ctx context.Context, once bool) {
 	}
 	for {
 		deliveries, err := next(ctx)
+		in.holding.Store(len(deliveries) > 0)
 		arrivals := make([]arrival, len(deliveries))
 		for i, delivery := range deliveries {
 			a := &arrivals[i]
@@ -110,6 +114,7 @@ func (in *intake) receive(ctx context.Context, once bool) {
 		if len(arrivals) > 0 || ctx.Err() == nil {
 			in.received <- received{arrivals: arrivals, err: err}
 		}
+		in.holding.Store(false)
 		if once || err != nil || ctx.Err() != nil {
 			return
 		}

@@ -3,6 +3,7 @@ package operations
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -77,7 +78,7 @@ func (c *Connector) Listen(ctx context.Context, request Request, host Host[Liste
 	}
 	l.loop(ctx)
 	l.office.close(in.lasting)
-	return cmp.Or(l.failure, in.close(l.seen()))
+	return mostTelling(l.failure, in.close(l.seen()))
 }
 
 func (l *listener) loop(ctx context.Context) {
@@ -174,9 +175,18 @@ func (l *listener) stop() {
 // fail stops the listener in the usual way, so that running executions end first.
 func (l *listener) fail(err error) {
 	if err != nil {
-		l.failure = cmp.Or(l.failure, err)
+		l.failure = mostTelling(l.failure, err)
 		l.stop()
 	}
+}
+
+// mostTelling is the first failure, unless that only says that the consumer is gone and the next says what became
+// of a commit. One event often causes both, and which is heard first is chance.
+func mostTelling(first, next error) error {
+	if first != nil && jms.Classify(first).Kind == jms.ErrUnavailable && (errors.Is(next, jms.ErrOutcomeUnknown) || errors.Is(next, jms.ErrRolledBack)) {
+		return next
+	}
+	return cmp.Or(first, next)
 }
 
 func (l *listener) loseHost() {

@@ -1,0 +1,41 @@
+package operations
+
+import "time"
+
+// caughtUpAfter is the silence which shows that a non-durable subscription has no more from before the timeout.
+const caughtUpAfter = 250 * time.Millisecond
+
+// catchUp decides when a Get on a non-durable subscription, past its timeout, has taken all that was
+// published before it. Nobody else will get those messages, so a slow host must not cost them.
+type catchUp struct {
+	deadline time.Time
+	// room ends it even if the publishers' clocks are behind and they never pause.
+	room int
+	// patience is how much longer the broker may be waited for. Time spent on the host does not count.
+	patience     time.Duration
+	waitingSince time.Time
+}
+
+func newCatchUp(deadline time.Time) *catchUp {
+	return &catchUp{deadline: deadline, room: transientWindow + maxWindow, patience: caughtUpAfter}
+}
+
+// wait starts a wait for the broker, and gives the longest that it may last.
+func (c *catchUp) wait() time.Duration {
+	c.waitingSince = time.Now()
+	return c.patience
+}
+
+// observe ends a wait, and reports whether more from before the deadline may follow. Messages with no timestamp
+// use up the patience: those of a backlog come without a wait, and those that are being published do not.
+func (c *catchUp) observe(arrivals []arrival) (behind bool) {
+	c.room, c.patience = c.room-len(arrivals), c.patience-time.Since(c.waitingSince)
+	for _, a := range arrivals {
+		if sent := a.message.Timestamp; sent > c.deadline.UnixMilli() {
+			return false
+		} else if sent != 0 {
+			c.patience = caughtUpAfter
+		}
+	}
+	return c.room > 0 && c.patience > 0
+}

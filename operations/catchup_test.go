@@ -1,0 +1,75 @@
+package operations
+
+import (
+	"context"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// getFromTopic runs a timed Get whose host takes so long over each batch, and counts its items.
+func getFromTopic(t *testing.T, broker *brokerDouble, perBatch time.Duration) (items int) {
+	inbox := make(chan GetInput, 1)
+	request := requestFor(schemas.Get{Source: schemas.Source{Destination: "topic:t"}, ReceiveMode: schemas.UnlimitedWithTimeout, ReceiveTimeout: time.Second})
+	require.NoError(t, broker.connector().Get(t.Context(), request, Host[GetInput, GetOutput]{Inbox: inbox, Send: func(out GetOutput) error {
+		if items += len(out.Items); out.Ended {
+			inbox <- GetInput{Finish: true, Held: items, Seen: items}
+		} else if len(out.Items) > 0 {
+			time.Sleep(perBatch)
+		}
+		return nil
+	}}))
+	return items
+}
+
+// publishEvery goes on until count messages are published or the test ends.
+func (b *brokerDouble) publishEvery(t *testing.T, interval time.Duration, count int, stamped bool) {
+	ctx, cancel := context.WithCancel(t.Context())
+	t.Cleanup(cancel)
+	go func() {
+		for range count {
+			m := &jms.Message{Headers: jms.Headers{Class: jms.PlainMessage}}
+			if stamped {
+				m.Timestamp = time.Now().UnixMilli()
+			}
+			b.change(func() { b.queue = append(b.queue, m) })
+			select {
+			case <-time.After(interval):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+}
+
+func withAndWithoutTimestamps(t *testing.T, test func(t *testing.T, broker *brokerDouble, stamped bool)) {
+	t.Parallel()
+	for _, stamped := range []bool{true, false} {
+		t.Run(fmt.Sprint("stamped=", stamped), func(t *testing.T) {
+			inFakeTime(t, func(t *testing.T, broker *brokerDouble) { test(t, broker, stamped) })
+		})
+	}
+}
+
+func TestASlowHostCostsAGetOnATopicNothingFromBeforeTheTimeout(t *testing.T) {
+	withAndWithoutTimestamps(t, func(t *testing.T, broker *brokerDouble, stamped bool) {
+		broker.mostPerReceive = 3
+		broker.publishEvery(t, 10*time.Millisecond, 90, stamped)
+		assert.Equal(t, 90, getFromTopic(t, broker, time.Minute))
+	})
+}
+
+func TestAGetOnATopicEndsThoughItsPublisherNeverPauses(t *testing.T) {
+	withAndWithoutTimestamps(t, func(t *testing.T, broker *brokerDouble, stamped bool) {
+		broker.publishEvery(t, 10*time.Millisecond, unlimited, stamped)
+		began := time.Now()
+		assert.GreaterOrEqual(t, getFromTopic(t, broker, 0), 100)
+		assert.LessOrEqual(t, time.Since(began), time.Second+caughtUpAfter)
+	})
+}
