@@ -9,10 +9,11 @@ import (
 	"syscall"
 )
 
-// interrupts keeps the first Ctrl-C or SIGTERM for good, so its length says whether one has come.
+// interrupts keeps the first Ctrl-C, SIGTERM or SIGHUP for good, so its length says whether one has come.
 var interrupts = make(chan os.Signal, 1)
 
-// watchSignals gives a context that the first Ctrl-C or SIGTERM ends, for a clean stop. The second ends the process.
+// watchSignals gives a context that the first Ctrl-C, SIGTERM or SIGHUP ends, for a clean stop.
+// A Ctrl-C or SIGTERM after that ends the process.
 func (h *host) watchSignals() context.Context {
 	// A broken stdout must be an error of the write, so that what was not printed goes back to the broker.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -29,7 +30,8 @@ func (h *host) watchSignals() context.Context {
 		<-signals
 		stop()
 		go h.logf("stopping; a second Ctrl-C does not wait") // A blocked stderr must not hold up the second signal.
-		<-signals
+		for <-signals == syscall.SIGHUP {                    // A terminal that closes sends it twice, through the shell and the kernel.
+		}
 		h.children.killAndExit(exitFailed)
 	}()
 	return ctx
