@@ -30,9 +30,11 @@ func (h *host) watchSignals() context.Context {
 		<-signals
 		stop()
 		go h.logf("stopping; a second Ctrl-C does not wait") // A blocked stderr must not hold up the second signal.
-		for <-signals == syscall.SIGHUP {                    // A terminal that closes sends it twice, through the shell and the kernel.
+		for next := range signals {
+			if next != syscall.SIGHUP { // A terminal that closes can send that twice, through the shell and the kernel.
+				h.children.killAndExit(exitFailed)
+			}
 		}
-		h.children.killAndExit(exitFailed)
 	}()
 	return ctx
 }
