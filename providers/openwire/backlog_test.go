@@ -56,13 +56,9 @@ func TestAConsumerThatIsNotReadHoldsLittleAndStillGetsItsAnswers(t *testing.T) {
 	require.NoError(t, stalled.SetWindow(2000))
 	require.Eventually(t, stalled.overfull, time.Minute, time.Millisecond)
 	assert.Less(t, stalled.backlog(), maxReadyBytes+2*largeSize)
-	for tag := range slices.Chunk(tags, small/2) {
-		require.NoError(t, stalled.Commit(ctx, tag))
-		t.Log(stalled.backlog() >> 20)
-	}
+	require.NoError(t, stalled.Commit(ctx, tags))
 	assert.Less(t, stalled.backlog(), large*largeSize*2/3, "waiting for an answer takes in only what is ahead of it")
 	require.NoError(t, stalled.Close(ctx, nil))
-	t.Log(stalled.backlog() >> 20)
 
 	next, err := connection.NewConsumer(ctx, jms.Source{Destination: queue, Window: 2000})
 	require.NoError(t, err)

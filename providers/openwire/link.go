@@ -231,8 +231,8 @@ func (l *link) read(reader *wire.Reader) {
 	}
 }
 
-// shouldPause never holds up an answer. Reading on for one takes in little more,
-// as the broker writes answers ahead of the messages that it has queued.
+// shouldPause never holds up an answer. Reading on for one takes in what the sockets
+// hold, a few MiB, as the broker writes answers ahead of the messages that it has queued.
 func (l *link) shouldPause() bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
