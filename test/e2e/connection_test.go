@@ -60,7 +60,7 @@ func TestTLSVerifiesTheChainAndTheHostName(t *testing.T) {
 	address, certificate := tlsFront(t, broker.Addr())
 	trust, q := "SSL_CERT_FILE="+certificate, queueOn(t, broker)
 	secured := q
-	secured.url = "activemq+ssl://" + address
+	secured.connection.URL = "activemq+ssl://" + address
 
 	secured.send().withEnv(trust).reading("trusted").run(t, 0)
 	untrusted := secured.send().reading("untrusted").run(t, 1).failure(jms.ErrUnavailable)

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -92,4 +94,19 @@ func TestKillingThePluginFailsASend(t *testing.T) {
 	assert.Contains(t, out.stderr, "unavailable: the plugin")
 	assert.NotContains(t, out.kinds()[1:], ok)
 	assert.Equal(t, []string{"m1"}, q.drainBodies())
+}
+
+func TestACommandThatOutlivesTheHostSeesItsWholeDocument(t *testing.T) {
+	t.Parallel()
+	q, scratch := embeddedQueue(t), t.TempDir()
+	q.put(strings.Repeat("x", 1_000_000))
+	listener := q.listen("--exec", "echo started >&3; "+waitAtGate+"; wc -c >&3").withEnv("TMPDIR=" + scratch).start(t)
+	listener.notes.awaitText("started")
+	listener.signal(os.Kill)
+	<-listener.exited
+	listener.openGate()
+	assert.Equal(t, []string{"started", "1000000"}, strings.Fields(listener.wait(killed).notes))
+	left, err := filepath.Glob(filepath.Join(scratch, "host-sim-document-*"))
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

@@ -28,7 +28,7 @@ func TestTheDemoShowsARedeliveryAndLeavesTheUsersBrokerAlone(t *testing.T) {
 func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
 	t.Parallel()
 	descriptor := decode[schemas.Descriptor](t, hostSim("describe").run(t, 0).stdout)
-	assert.Subset(t, each(descriptor.Providers, func(p schemas.ProviderDescriptor) string { return p.Name }), []string{"embedded", "activemq"})
+	assert.Subset(t, each(descriptor.Providers, func(p schemas.ProviderDescriptor) string { return p.Name }), []string{"embedded", "activemq", "solace"})
 	require.Len(t, descriptor.Operations, 3)
 
 	overview := hostSim("--help").run(t, 0).stdout
@@ -46,7 +46,7 @@ func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
 
 func browse(t *testing.T, q queue, flags ...string) profiles.Catalog {
 	t.Helper()
-	return decode[profiles.Catalog](t, hostSim("browse", "--url", q.url).with(flags...).run(t, 0).stdout)
+	return decode[profiles.Catalog](t, q.onBroker("browse").with(flags...).run(t, 0).stdout)
 }
 
 func definitionOf(t *testing.T, catalog profiles.Catalog, operation schemas.Operation, destinationType string) profiles.Definition {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -64,8 +65,12 @@ func requireBodilessMessagesKeepTheirHeaders(t *testing.T, q queue) {
 func TestALongKeepsItsDigitsAndACorrelationIDItsCharacters(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
-		const big, correlationID = `{"n":9007199254740993}`, "\x00ÿ\x10\u0080😀"
-		q.send("--jsonl").reading(`{"destinationType":"map","body":`+big+`,"properties":`+big+`,"correlationId":"\u0000ÿ\u0010\u0080😀"}`).run(t, 0)
+		const big = `{"n":9007199254740993}`
+		quotedID := `"\u0000ÿ\u0010\u0080😀"`
+		if q.provider.noNUL {
+			quotedID = strings.Replace(quotedID, `\u0000`, "", 1)
+		}
+		q.send("--jsonl").reading(`{"destinationType":"map","body":`+big+`,"properties":`+big+`,"correlationId":`+quotedID+`}`).run(t, 0)
 		first := q.get().run(t, 0)
 		assert.Equal(t, big, string(first.only().Body))
 		assert.Equal(t, big, string(first.only().Properties))
@@ -75,7 +80,7 @@ func TestALongKeepsItsDigitsAndACorrelationIDItsCharacters(t *testing.T) {
 		const typed = `[{"key":"n","type":"long","value":9007199254740993}]`
 		assert.Equal(t, typed, string(again.Body))
 		assert.Equal(t, typed, string(again.Properties))
-		assert.Equal(t, correlationID, again.CorrelationID)
+		assert.Equal(t, decode[string](t, quotedID), again.CorrelationID)
 	})
 }
 
@@ -92,7 +97,7 @@ func TestJavaGetsItsOwnCorrelationIDBack(t *testing.T) {
 func TestALaterJavaConsumerGetsTheClassThatWasAskedFor(t *testing.T) {
 	t.Parallel()
 	q, peer := queueWithPeer(t)
-	hostSim("send", "--url", q.url, "--destination", q.name).reading("Hello").run(t, 0)
+	q.onBroker("send", "--destination", q.name).reading("Hello").run(t, 0)
 	q.send("--destination-type", "bytes").reading("Hello").run(t, 0)
 	assert.Equal(t, []testbed.PeerMessage{
 		{Class: "TextMessage", Text: new("Hello"), Priority: new(4)},
@@ -103,9 +108,8 @@ func TestALaterJavaConsumerGetsTheClassThatWasAskedFor(t *testing.T) {
 func TestASubscriberGetsEachMessageWithItsClass(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
-		topic := []string{"--url", q.url, "--destination", "topic:" + q.name}
-		listener := hostSim("listen", "--stop-after", "2").with(topic...).start(t).listening()
-		hostSim("send", "--jsonl").with(topic...).reading(joinLines(`{"body":"hi"}`, `{"destinationType":"map","body":{"n":1}}`)).run(t, 0)
+		listener := q.onTopic("listen", "--stop-after", "2").start(t).listening()
+		q.onTopic("send", "--jsonl").reading(joinLines(`{"body":"hi"}`, `{"destinationType":"map","body":{"n":1}}`)).run(t, 0)
 		out := listener.wait(0)
 		assert.Equal(t, []string{"hi", `{"n":1}`}, out.bodies())
 		assert.Equal(t, []string{"TextMessage", "MapMessage"}, each(out.records(), func(r record) string { return r.MessageClass }))

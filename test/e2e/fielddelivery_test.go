@@ -86,11 +86,14 @@ func TestARestartOfTheBrokerLosesNothing(t *testing.T) {
 func TestASecondLiveClientIDGetsAClearError(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		if q.provider.replacesClients {
+			t.Skip("the broker's settings decide which client keeps the id")
+		}
 		clientID := testbed.Name(t)
 		first := q.listenFor(1, "--client-id", clientID).start(t).listening()
 		message := q.listen("--client-id", clientID).run(t, 1).failure(jms.ErrRejected)
 		assert.Contains(t, message, clientID)
-		assert.Regexp(t, "already|in use", message)
+		assert.Regexp(t, "(?i)already|in use", message)
 
 		q.put("m")
 		assert.Equal(t, []string{"m"}, first.wait(0).bodies())

@@ -68,10 +68,9 @@ func TestAMessageOfAnotherTypeIsAnErrorAndStays(t *testing.T) {
 func TestADurableSubscriptionKeepsMessagesBetweenRuns(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
-		topic := []string{"--url", q.url, "--destination", "topic:" + q.name}
-		get := hostSim("get", "--durable-subscription", "--subscription-name", q.name).with(topic...)
+		get := q.onTopic("get", "--durable-subscription", "--subscription-name", q.name)
 		assert.Empty(t, get.run(t, 0).stdout)
-		hostSim("send").with(topic...).reading("while away").run(t, 0)
+		q.onTopic("send").reading("while away").run(t, 0)
 		assert.Equal(t, []string{"while away"}, get.run(t, 0).bodies())
 	})
 }

@@ -1,4 +1,5 @@
-// Package e2e tests the built host-sim and plugin as a user runs them, on the embedded broker and on a real ActiveMQ.
+// Package e2e tests the built host-sim and plugin as a user runs them, on the embedded broker,
+// a real ActiveMQ, and Solace as package solacebed gives it.
 package e2e
 
 import (

@@ -23,6 +23,7 @@ type record struct {
 	Properties      json.RawMessage `json:"properties"`
 	CorrelationID   string          `json:"correlationId"`
 	MessageType     string          `json:"messageType"`
+	SenderID        string          `json:"senderId"`
 	MessageClass    string          `json:"messageClass"`
 	Priority        int             `json:"priority"`
 	DeliveryMode    string          `json:"deliveryMode"`

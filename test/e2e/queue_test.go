@@ -2,9 +2,9 @@ package e2e
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -20,35 +20,10 @@ import (
 // queue is a queue of one test's own. Tests fill and inspect it through one shared
 // plugin process, and so launch host-sim only for what they test.
 type queue struct {
-	t         *testing.T
-	url, name string
-}
-
-func embeddedQueue(t *testing.T) queue {
-	return queue{t: t, url: "embedded:" + filepath.Join(t.TempDir(), "broker.db"), name: testbed.Name(t)}
-}
-
-func queueOn(t *testing.T, broker *testbed.ActiveMQ) queue {
-	return queue{t: t, url: broker.URL(), name: testbed.Name(t)}
-}
-
-// queueWithPeer is a queue on the shared ActiveMQ, and a Java application on the same broker.
-func queueWithPeer(t *testing.T) (queue, *testbed.Peer) {
-	t.Helper()
-	broker := testbed.ActiveMQFor(t)
-	return queueOn(t, broker), broker.Peer(t)
-}
-
-// onEachProvider runs test in parallel on a new queue of each provider.
-func onEachProvider(t *testing.T, test func(t *testing.T, q queue)) {
-	t.Run("embedded", func(t *testing.T) {
-		t.Parallel()
-		test(t, embeddedQueue(t))
-	})
-	t.Run("activemq", func(t *testing.T) {
-		t.Parallel()
-		test(t, queueOn(t, testbed.ActiveMQFor(t)))
-	})
+	t          *testing.T
+	provider   provider
+	connection schemas.Connection
+	name       string
 }
 
 func (q queue) String() string { return "queue:" + q.name }
@@ -59,15 +34,35 @@ func (q queue) named(name string) queue {
 }
 
 func (q queue) through(proxy *testbed.Proxy) queue {
-	q.url = "activemq://" + proxy.Addr()
+	q.connection.URL = "activemq://" + proxy.Addr()
 	return q
 }
 
 func (q queue) another() queue     { return q.named(testbed.Name(q.t)) }
 func (q queue) deadLetters() queue { return q.named("DLQ." + q.name) }
 
+// onBroker is a command that reaches the queue's broker, and names no destination.
+func (q queue) onBroker(name string, flags ...string) command {
+	c := hostSim(name)
+	for _, value := range q.connection.Values() {
+		switch {
+		case value.Text == "":
+		case value.ID == "password": // A failed test logs its arguments.
+			c = c.with("--password-env", "BROKER_PASSWORD").withEnv("BROKER_PASSWORD=" + value.Text)
+		default:
+			c = c.with("--" + strings.ReplaceAll(value.ID, "_", "-") + "=" + value.Text)
+		}
+	}
+	return c.with(flags...)
+}
+
 func (q queue) command(name string, flags ...string) command {
-	return hostSim(name, "--url", q.url, "--destination", q.String()).with(flags...)
+	return q.onBroker(name, "--destination", q.String()).with(flags...)
+}
+
+// onTopic is a command for the topic that has the queue's name.
+func (q queue) onTopic(name string, flags ...string) command {
+	return q.onBroker(name, "--destination", "topic:"+q.name).with(flags...)
 }
 
 func (q queue) send(flags ...string) command { return q.command("send", flags...) }
@@ -90,7 +85,7 @@ func (q queue) put(texts ...string) {
 
 func (q queue) putDocuments(documents ...profiles.Document) {
 	q.t.Helper()
-	results, err := sharedPlugin(q.t).Send(q.t.Context(), schemas.Connection{URL: q.url}, schemas.Send{Destination: q.String()}, documents...)
+	results, err := sharedPlugin(q.t).Send(q.t.Context(), q.connection, schemas.Send{Destination: q.String()}, documents...)
 	require.NoError(q.t, err)
 	for _, result := range results {
 		require.Nil(q.t, result.Err)
@@ -103,7 +98,7 @@ func (q queue) takeThrough(texts ...string) []profiles.Received {
 	ctx, cancel := context.WithTimeout(q.t.Context(), patience)
 	defer cancel()
 	settings := schemas.Get{Source: schemas.Source{Destination: q.String()}, ReceiveMode: schemas.UnlimitedWithTimeout, ReceiveTimeout: patience}
-	getter, err := sharedPlugin(q.t).Get(ctx, schemas.Connection{URL: q.url}, settings)
+	getter, err := sharedPlugin(q.t).Get(ctx, q.connection, settings)
 	require.NoError(q.t, err)
 	defer func() { require.NoError(q.t, getter.Close()) }()
 	var taken []profiles.Received

@@ -69,6 +69,15 @@ func TestAMapDocumentIsReadHoweverItWasSaved(t *testing.T) {
 	assert.Equal(t, slices.Repeat([]string{`{"item":"café"}`}, len(files)), q.drainBodies())
 }
 
+func TestLinesOfBytesAreNeverTranscoded(t *testing.T) {
+	t.Parallel()
+	q := embeddedQueue(t)
+	for _, asBytes := range []string{"--destination-type=bytes", "--message-class=BytesMessage"} {
+		q.send("--lines", asBytes, fileWith(t, "\xFF\xFEa\x00\n\x80\n"), fileWith(t, byteOrderMark+"b")).run(t, 0)
+		assert.Equal(t, []string{"\xFF\xFEa\x00", "\x80", byteOrderMark + "b"}, q.drainBodies())
+	}
+}
+
 func TestDamagedTextIsRefusedAndNotRepaired(t *testing.T) {
 	t.Parallel()
 	q := embeddedQueue(t)
@@ -135,6 +144,11 @@ func TestTheDestinationFlagBeatsTheEnvelopeWhichBeatsTheOtherFlags(t *testing.T)
 		require.Len(t, sent, 2)
 		slices.SortFunc(sent, func(a, b profiles.Received) int { return a.Priority - b.Priority })
 		own, flags := sent[0], sent[1]
+		expiration := flags.Timestamp + time.Hour.Milliseconds()
+		if q.provider.relativeExpiry {
+			assert.WithinRange(t, time.UnixMilli(flags.Expiration), time.UnixMilli(expiration), time.Now().Add(time.Hour))
+			expiration = flags.Expiration
+		}
 		assert.Equal(t, jms.Headers{
 			Class: jms.TextMessage, Destination: own.Destination, ReplyTo: jms.Destination{Kind: jms.Topic, Name: "own"}, CorrelationID: "own", MessageType: "Own",
 			DeliveryMode: jms.Persistent, MessageID: own.MessageID, Timestamp: own.Timestamp, DeliveryCount: 1,
@@ -143,10 +157,10 @@ func TestTheDestinationFlagBeatsTheEnvelopeWhichBeatsTheOtherFlags(t *testing.T)
 		assert.ElementsMatch(t, []jms.Entry{{Key: "shared", Value: jms.String("own")}, {Key: "extra", Value: jms.Int(1)}}, own.Properties)
 		assert.Equal(t, jms.Headers{
 			Class: jms.BytesMessage, Destination: flags.Destination, ReplyTo: jms.Destination{Name: "flag"}, CorrelationID: "flag", MessageType: "Flag", Priority: 8,
-			DeliveryMode: jms.NonPersistent, MessageID: flags.MessageID, Timestamp: flags.Timestamp, Expiration: flags.Timestamp + time.Hour.Milliseconds(), DeliveryCount: 1,
+			DeliveryMode: jms.NonPersistent, MessageID: flags.MessageID, Timestamp: flags.Timestamp, Expiration: expiration, DeliveryCount: 1,
 		}, flags.Headers)
 
-		assert.Equal(t, []jms.Kind{ok, jms.ErrInvalidDocument}, hostSim("send", "--url", q.url, "--jsonl").reading(envelopes).run(t, 1).kinds())
+		assert.Equal(t, []jms.Kind{ok, jms.ErrInvalidDocument}, q.onBroker("send", "--jsonl").reading(envelopes).run(t, 1).kinds())
 		assert.Equal(t, []string{"own"}, other.drainBodies())
 	})
 }

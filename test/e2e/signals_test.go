@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	ossignal "os/signal"
 	"syscall"
 	"testing"
 
@@ -11,11 +12,14 @@ import (
 	"github.com/jms-connector/jms-connector/jms"
 )
 
-// forEachSignal runs test on both providers, once with Ctrl-C and once with SIGTERM.
+// forEachSignal runs test on each provider, with each signal that asks for a clean stop.
 func forEachSignal(t *testing.T, test func(t *testing.T, q queue, signal os.Signal)) {
-	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
+	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
+			if signal == syscall.SIGHUP && ossignal.Ignored(signal) {
+				t.Skip("under nohup, host-sim ignores SIGHUP too")
+			}
 			onEachProvider(t, func(t *testing.T, q queue) { test(t, q, signal) })
 		})
 	}
@@ -114,4 +118,16 @@ func TestACommandThatOutlastsTheStopIsKilledAndItsMessageGoesBack(t *testing.T) 
 		listener.wait(1)
 		assert.Equal(t, []string{"m1"}, q.drainBodies())
 	})
+}
+
+func TestAHangUpDuringAStopKillsNothing(t *testing.T) {
+	t.Parallel()
+	q := embeddedQueue(t)
+	q.put("m1")
+	listener := startHolding(t, q.listen())
+	listener.stop(os.Interrupt)
+	listener.signal(syscall.SIGHUP)
+	listener.openGate()
+	listener.wait(0)
+	assert.Empty(t, q.drain())
 }

@@ -62,10 +62,10 @@ func TestAMistypedContainerPropertyIsPointedOut(t *testing.T) {
 	assert.Contains(t, out.stderr, `no container property "max.message.size"`)
 }
 
-func TestARaisedSizeGuardCarries64MiB(t *testing.T) {
+func TestARaisedSizeGuardCarriesTheLargestMessage(t *testing.T) {
 	t.Parallel()
-	const size = 64 << 20
 	onEachProvider(t, func(t *testing.T, q queue) {
+		size := q.provider.messageSize
 		// The pattern's length is odd, so that a chunk out of place would show.
 		document, received := strings.Repeat(rand.Text()+"\xFF", size/16)[:size], filepath.Join(t.TempDir(), "received")
 		q.send("--destination-type", "bytes", sizeGuardFlag(strconv.Itoa(size)), fileWith(t, document)).run(t, 0)

@@ -31,7 +31,7 @@ func TestBadUsageExitsWith2AndNamesEveryProblem(t *testing.T) {
 		},
 		{
 			"send's problems with the plugin's",
-			hostSim("send", "--url", q.url, "--lines", "--jsonl", "--priority", "12", "--custom-properties", missing, sizeGuardFlag("0"), missing, directory),
+			q.onBroker("send", "--lines", "--jsonl", "--priority", "12", "--custom-properties", missing, sizeGuardFlag("0"), missing, directory),
 			[]string{"--lines:", "--priority:", "--custom-properties:", "max.message.size:", "FILE: stat " + missing, directory + " is a directory"},
 		},
 		{
@@ -39,8 +39,8 @@ func TestBadUsageExitsWith2AndNamesEveryProblem(t *testing.T) {
 			q.listen("--exec", " ", "--execution-timeout", "soon", "--max-concurrent-executions", "0", "--delivery-policy", "at-most-once", "--acknowledge-mode", "client"),
 			[]string{"--exec:", "--execution-timeout:", "--max-concurrent-executions:", "--acknowledge-mode:"},
 		},
-		{"no destination", hostSim("send", "--url", q.url), []string{"--destination: is required"}},
-		{"empty destination with envelopes", hostSim("send", "--url", q.url, "--jsonl", "--destination", ""), []string{"--destination: is required"}},
+		{"no destination", q.onBroker("send"), []string{"--destination: is required"}},
+		{"empty destination with envelopes", q.onBroker("send", "--jsonl", "--destination", ""), []string{"--destination: is required"}},
 		{"what the provider cannot do", q.get("--destination-type", "xmltype"), []string{"unsupported: --destination-type:", "embedded"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -42,6 +42,15 @@ func (f *fixture) faultyFields(err error) []string {
 	return each(problems, func(p schemas.Problem) string { return p.Field })
 }
 
+// requireRefused checks that validation blames this field alone, and that running the operation says the same.
+func (f *fixture) requireRefused(operation schemas.Operation, settings schemas.Settings, kind jms.Kind, field string) {
+	f.Helper()
+	err := f.plugin.Validate(f.ctx, operation, f.connection, settings)
+	require.ErrorIs(f, err, kind, "%+v", settings)
+	require.Equal(f, []string{field}, f.faultyFields(err), err)
+	require.Equal(f, err, f.start(operation, settings))
+}
+
 func TestValidationGivesEveryProblemAtOnce(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
 		f.connection.RequestTimeout = -1
@@ -52,7 +61,7 @@ func TestValidationGivesEveryProblemAtOnce(t *testing.T) {
 		}{
 			{
 				schemas.SendOperation,
-				schemas.Send{Destination: "a,b", Priority: new(10), CustomProperties: "{", DestinationType: schemas.MapType, MessageClass: jms.TextMessage},
+				schemas.Send{Destination: f.badQueue, Priority: new(10), CustomProperties: "{", DestinationType: schemas.MapType, MessageClass: jms.TextMessage},
 				[]string{"destination", "priority", "custom_properties", "message_class"},
 			},
 			{
@@ -123,4 +132,17 @@ func (f *fixture) requireDown() {
 		require.ErrorIs(f, err, jms.ErrUnavailable)
 		require.ErrorContains(f, err, "cannot connect")
 	}
+}
+
+func TestWhatOnlySolaceCanDoIsRefusedElsewhere(t *testing.T) {
+	onEachBroker(t, func(f *fixture) {
+		rejecting := schemas.Listen{Source: f.source(), DeadLetterMode: schemas.RejectDeadLetters}
+		if f.rejections {
+			assert.NoError(f, f.plugin.Validate(f.ctx, schemas.ListenOperation, f.connection, rejecting))
+			return
+		}
+		f.requireRefused(schemas.ListenOperation, rejecting, jms.ErrUnsupported, "dead_letter_mode")
+		err := f.withSetting("direct_transport", "true").start(schemas.GetOperation, schemas.Get{Source: f.source()})
+		assert.Equal(f, []string{"direct_transport"}, f.faultyFields(err))
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -31,6 +30,7 @@ const (
 // fixture is one test's broker, plugin and destinations.
 type fixture struct {
 	*testing.T
+	broker
 	ctx        context.Context
 	plugin     *client.Plugin
 	connection schemas.Connection
@@ -38,44 +38,14 @@ type fixture struct {
 	name, queue, topic string
 }
 
-func newFixture(t *testing.T, url string) *fixture {
+func newFixture(t *testing.T, b broker, connection schemas.Connection) *fixture {
 	t.Helper()
 	plugin, name := sharedPlugin(t), testbed.Name(t)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	return &fixture{
-		T: t, ctx: ctx, plugin: plugin, connection: schemas.Connection{URL: url},
+		T: t, broker: b, ctx: ctx, plugin: plugin, connection: connection,
 		name: name, queue: "queue:" + name, topic: "topic:" + name,
-	}
-}
-
-func onEmbedded(t *testing.T) *fixture {
-	t.Helper()
-	t.Parallel()
-	return newFixture(t, "embedded:"+filepath.Join(t.TempDir(), "broker.db"))
-}
-
-func onActiveMQ(t *testing.T) *fixture {
-	t.Helper()
-	t.Parallel()
-	return newFixture(t, testbed.ActiveMQFor(t).URL())
-}
-
-func onEachBroker(t *testing.T, test func(f *fixture)) {
-	t.Helper()
-	t.Parallel()
-	t.Run("embedded", func(t *testing.T) { test(onEmbedded(t)) })
-	t.Run("activemq", func(t *testing.T) { test(onActiveMQ(t)) })
-}
-
-// withAndWithoutTransaction runs a test both ways on each broker.
-func withAndWithoutTransaction(t *testing.T, test func(f *fixture, transacted bool)) {
-	t.Helper()
-	t.Parallel()
-	for _, transacted := range []bool{false, true} {
-		t.Run(fmt.Sprint("transacted=", transacted), func(t *testing.T) {
-			onEachBroker(t, func(f *fixture) { test(f, transacted) })
-		})
 	}
 }
 
@@ -91,6 +61,13 @@ func (f *fixture) withOwnPlugin() *fixture {
 	twin := *f
 	twin.plugin = launch(f.T)
 	f.Cleanup(twin.plugin.Close)
+	return &twin
+}
+
+// withSetting gives a twin whose connection has one more of the provider's settings.
+func (f *fixture) withSetting(id, text string) *fixture {
+	twin := *f
+	twin.connection.Provider = append(slices.Clone(f.connection.Provider), schemas.Value{ID: id, Text: text})
 	return &twin
 }
 
@@ -211,6 +188,21 @@ func (f *fixture) requireUntouched(documents []profiles.Received) {
 		require.Equal(f, 1, d.DeliveryCount, "the delivery count of %s", d.Body)
 		require.False(f, d.Redelivered)
 	}
+}
+
+// requireUnseen is requireUntouched for messages that may have been fetched ahead, and handed back.
+func (f *fixture) requireUnseen(documents []profiles.Received) {
+	f.Helper()
+	f.requireUntouchedPast(len(documents), documents)
+}
+
+// requireUntouchedPast allows a broker that counts all that was fetched to have marked the first few.
+func (f *fixture) requireUntouchedPast(fetched int, documents []profiles.Received) {
+	f.Helper()
+	for f.countsAllFetched && fetched > 0 && len(documents) > 0 && documents[0].Redelivered {
+		fetched, documents = fetched-1, documents[1:]
+	}
+	f.requireUntouched(documents)
 }
 
 func each[From, To any](in []From, convert func(From) To) []To {

@@ -41,7 +41,7 @@ func TestNoWaitTakesOneMessageOrNone(t *testing.T) {
 		assert.Empty(f, f.get(settings))
 		all := f.fill(f.queue, 3)
 		assert.Equal(f, all[:1], bodies(f.get(settings)))
-		f.requireUntouched(f.requireHolds(f.source(), all[1:]...))
+		f.requireUntouchedPast(f.aheadOfGet(transacted), f.requireHolds(f.source(), all[1:]...))
 	})
 }
 
@@ -99,7 +99,7 @@ func TestTheTimedModesEndAtTheCountOrTheTimeout(t *testing.T) {
 func TestGetTakesExactlyWhatWasAskedAndLeavesTheRestUntouched(t *testing.T) {
 	withAndWithoutTransaction(t, func(f *fixture, transacted bool) {
 		rest := f.fill(f.queue, 1380)
-		for _, count := range []int{1, 7, 100, 250, 1000} {
+		for _, count := range []int{1, 7, 100, 250, f.fitTransaction(1000, transacted)} {
 			getter := f.openGet(limited(f.source(), count, transacted))
 			var got []profiles.Received
 			for ; len(got) < count; getter.Ack() {
@@ -108,10 +108,10 @@ func TestGetTakesExactlyWhatWasAskedAndLeavesTheRestUntouched(t *testing.T) {
 			require.Empty(f, f.read(getter))
 			require.NoError(f, getter.Commit())
 			require.Equal(f, rest[:count], bodies(got))
-			f.requireUntouched(got)
+			f.requireUntouchedPast(f.aheadOfGet(transacted), got)
 			rest = rest[count:]
 		}
-		f.requireUntouched(f.requireHolds(f.source(), rest...))
+		f.requireUntouchedPast(f.aheadOfGet(transacted), f.requireHolds(f.source(), rest...))
 	})
 }
 
@@ -121,7 +121,9 @@ func TestAnOpenGetHoldsNoMoreThanItAskedFor(t *testing.T) {
 		getter := f.openGet(limited(f.source(), 10, transacted))
 		f.read(getter)
 		getter.Ack()
-		f.requireHolds(f.source(), all[10:]...)
+		free := bodies(f.drain(f.source(), 10-f.aheadOfGet(transacted)))
+		require.LessOrEqual(f, len(free), 10)
+		assert.Equal(f, all[len(all)-len(free):], free)
 	})
 }
 
@@ -131,7 +133,9 @@ func TestWhatTheHostDidNotAcknowledgeComesAgainAsRedelivered(t *testing.T) {
 		getter := f.openGet(limited(f.source(), 3, transacted))
 		f.read(getter)
 		require.NoError(f, getter.Close())
-		assert.Equal(f, []int{2, 2, 2, 1, 1}, deliveryCounts(f.requireHolds(f.source(), all...)))
+		left := f.requireHolds(f.source(), all...)
+		assert.Equal(f, []int{2, 2, 2}, deliveryCounts(left[:3]))
+		f.requireUntouchedPast(f.aheadOfGet(transacted), left[3:])
 		assert.ErrorIs(f, getter.Commit(), jms.ErrRejected)
 	})
 }
@@ -156,14 +160,19 @@ func TestCloseKeepsAnAckButRollsBackATransaction(t *testing.T) {
 func TestAnEarlyCommitTakesOnlyWhatNextReturned(t *testing.T) {
 	withAndWithoutTransaction(t, func(f *fixture, transacted bool) {
 		all := f.fill(f.queue, 300)
-		getter := f.openGet(limited(f.source(), 1000, transacted))
+		getter := f.openGet(limited(f.source(), f.fitTransaction(1000, transacted), transacted))
 		taken := len(f.next(getter, 5))
 		ended, cancel := context.WithCancel(f.ctx)
 		cancel()
 		_, err := getter.Next(ended)
 		require.ErrorIs(f, err, context.Canceled)
-		require.NoError(f, getter.Commit())
-		f.requireUntouched(f.requireHolds(f.source(), all[taken:]...))
+		if err := getter.Commit(); err != nil && transacted && f.sessionCommits {
+			require.ErrorIs(f, err, jms.ErrRolledBack, "more was fetched than Next returned")
+			taken = 0
+		} else {
+			require.NoError(f, err)
+		}
+		f.requireUnseen(f.requireHolds(f.source(), all[taken:]...))
 	})
 }
 
@@ -201,14 +210,20 @@ func TestAMisfitIsAnErrorItemAndStaysOnTheBroker(t *testing.T) {
 		source := schemas.Source{Destination: f.queue, DestinationType: schemas.TextType, PayloadSchema: `{"required":["id"]}`}
 		getter := f.openGet(limited(source, 4, transacted))
 		items := f.read(getter)
-		require.NoError(f, getter.Commit())
+		left, err := []string{"bytes", `{}`}, getter.Commit()
+		if transacted && f.sessionCommits {
+			require.ErrorIs(f, err, jms.ErrRolledBack)
+			left = []string{`{"id":1}`, "bytes", `{}`, `{"id":2}`}
+		} else {
+			require.NoError(f, err)
+		}
 		require.Len(f, items, 4)
 		assert.Equal(f, []string{`{"id":1}`, `{"id":2}`}, bodies(f.documentsOf([]client.Item{items[0], items[3]})))
 		for _, i := range []int{1, 2} {
 			assert.ErrorIs(f, items[i].Err, jms.ErrInvalidDocument)
 			assert.Equal(f, results[i].MessageID, items[i].MessageID)
 		}
-		f.requireUntouched(f.requireHolds(f.source(), "bytes", `{}`))
+		f.requireUnseen(f.requireHolds(f.source(), left...))
 	})
 }
 
@@ -242,16 +257,17 @@ func TestADurableSubscriptionKeepsMessagesBetweenGets(t *testing.T) {
 		f.read(peek)
 		require.NoError(f, peek.Close())
 		rest := f.requireHolds(source, all[101:]...)
-		assert.Equal(f, 2, rest[0].DeliveryCount)
-		f.requireUntouched(rest[1:])
+		assert.Contains(f, []int{2, 2 + min(f.aheadOfGet(transacted), 1)}, rest[0].DeliveryCount, "the Get before may have fetched it ahead")
+		f.requireUntouchedPast(f.aheadOfGet(transacted), rest[1:])
 	})
 }
 
 func TestAGetOnATopicSeesOnlyWhatIsPublishedWhileItRuns(t *testing.T) {
 	withAndWithoutTransaction(t, func(f *fixture, transacted bool) {
 		f.put(f.topic, text("too early"))
-		getter := f.openGet(limited(schemas.Source{Destination: f.topic}, 300, transacted))
-		all := f.fill(f.topic, 300)
+		count := f.fitTransaction(300, transacted)
+		getter := f.openGet(limited(schemas.Source{Destination: f.topic}, count, transacted))
+		all := f.fill(f.topic, count)
 		assert.Equal(f, all, bodies(f.documentsOf(f.read(getter))))
 		assert.NoError(f, getter.Commit())
 	})

@@ -2,6 +2,7 @@ package semantics_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,7 +21,7 @@ func TestOneExecutionAtATimeRunsInOrderAndStopsAfterExactlySoMany(t *testing.T) 
 		all := f.fill(f.queue, 130)
 		settings.StopAfter = 100
 		assert.Equal(f, all[:100], bodies(f.listen(settings, succeed).wait()))
-		f.requireUntouched(f.requireHolds(f.source(), all[100:]...))
+		f.requireUntouchedPast(f.heldBehind(settings), f.requireHolds(f.source(), all[100:]...))
 	})
 }
 
@@ -35,10 +36,18 @@ func TestConcurrencyIsReachedAndNeverPassed(t *testing.T) {
 			assert.LessOrEqual(f, running.Add(1), int32(concurrency))
 			return g.hold(ctx, e)
 		})
-		assert.ElementsMatch(f, all[:concurrency], bodies(l.started.await(f, concurrency)))
+		first := bodies(l.started.await(f, concurrency))
 		g.open()
-		assert.ElementsMatch(f, all[:230], bodies(l.wait()))
-		f.requireUntouched(f.requireHolds(f.source(), all[230:]...))
+		ran := bodies(l.wait())
+		if f.sessionPerExecution(settings) {
+			assert.Len(f, first, concurrency)
+			assert.Len(f, ran, 230)
+			assert.ElementsMatch(f, all, append(ran, bodies(f.drain(f.source(), 20))...))
+			return
+		}
+		assert.ElementsMatch(f, all[:concurrency], first)
+		assert.ElementsMatch(f, all[:230], ran)
+		f.requireUntouchedPast(f.heldBehind(settings), f.requireHolds(f.source(), all[230:]...))
 	})
 }
 
@@ -47,10 +56,12 @@ func TestASlowListenerHoardsNothingFromASecond(t *testing.T) {
 		all, g := f.fill(f.queue, 20), f.gate()
 		slow := f.listen(settings, g.hold)
 		slow.started.await(f, 1)
-		settings.StopAfter = len(all) - 1
-		assert.Equal(f, all[1:], bodies(f.listen(settings, succeed).wait()))
+		settings.StopAfter = len(all) - 1 - f.heldBehind(settings)
+		fast := bodies(f.listen(settings, succeed).wait())
+		assert.True(f, slices.IsSortedFunc(fast, func(a, b string) int { return slices.Index(all, a) - slices.Index(all, b) }), fast)
 		g.open()
-		assert.Equal(f, all[:1], bodies(slow.stop()))
+		slow.started.await(f, len(all)-len(fast))
+		assert.ElementsMatch(f, all, append(fast, bodies(slow.stop())...))
 	})
 }
 
@@ -77,9 +88,14 @@ func TestASuccessNeverSettlesAnotherMessage(t *testing.T) {
 		all := f.fill(f.queue, 30)
 		settings.MaxConcurrentExecutions, settings.RedeliveryDelay = 3, new(forever)
 		l := f.listen(settings, failOn(errHandler, "m1", "m12"))
-		l.started.await(f, len(all))
-		assert.ElementsMatch(f, all, bodies(l.stop()))
-		assert.Equal(f, []int{2, 2}, deliveryCounts(f.requireHolds(f.source(), "m1", "m12")))
+		l.started.await(f, len(all)-2*f.heldBehind(settings))
+		l.events.await(f, 2)
+		ran := bodies(l.stop())
+		left := slices.DeleteFunc(slices.Clone(all), func(body string) bool { return slices.Contains(ran, body) && body != "m1" && body != "m12" })
+		assert.Len(f, ran, len(all)-len(left)+2, "none ran twice")
+		for _, d := range f.requireHolds(f.source(), left...) {
+			assert.True(f, d.DeliveryCount == 2 || f.sessionPerExecution(settings), "the delivery count of %s is %d", d.Body, d.DeliveryCount)
+		}
 	})
 }
 
@@ -89,7 +105,7 @@ func TestOnATopicEachMessageRunsOnce(t *testing.T) {
 		durable, transient := settings, settings
 		durable.Source, transient.Source = f.subscribe(), schemas.Source{Destination: f.topic}
 		f.put(f.topic, text("before"))
-		kept, live := f.listen(durable, succeed), f.listen(transient, succeed)
+		kept, live := f.listen(f.fitConcurrency(durable), succeed), f.listen(f.fitConcurrency(transient), succeed)
 		all := f.fill(f.topic, 120)
 		live.started.await(f, len(all))
 		kept.started.await(f, len(all)+1)
@@ -101,14 +117,15 @@ func TestOnATopicEachMessageRunsOnce(t *testing.T) {
 
 func TestAWildcardTopicHearsEachMatchAndDeadLettersByItsRealName(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		settings := schemas.Listen{Source: schemas.Source{Destination: f.topic + ".*"}, StopAfter: 1}
+		under := f.topic + f.levelSeparator
+		settings := schemas.Listen{Source: schemas.Source{Destination: under + "*"}, StopAfter: 1}
 		l := f.listen(settings, failOn(client.Permanent(errHandler), "bad"))
-		f.put(f.topic+".eu", text("bad"))
-		f.put(f.topic+".eu.paris", text("too deep"))
-		f.put(f.topic+".us", text("good"))
-		assert.Equal(f, []string{f.topic + ".eu", f.topic + ".us"}, each(l.wait(), func(d profiles.Received) string { return d.Destination.String() }))
-		copied := f.requireHolds(schemas.Source{Destination: "DLQ." + f.name + ".eu"}, "bad")[0]
-		assert.Equal(f, jms.String(f.topic+".eu"), property(copied, "dlq_destination"))
+		f.put(under+"eu", text("bad"))
+		f.put(under+"eu"+f.levelSeparator+"paris", text("too deep"))
+		f.put(under+"us", text("good"))
+		assert.Equal(f, []string{under + "eu", under + "us"}, each(l.wait(), func(d profiles.Received) string { return d.Destination.String() }))
+		copied := f.requireHolds(schemas.Source{Destination: "DLQ." + f.name + f.levelSeparator + "eu"}, "bad")[0]
+		assert.Equal(f, jms.String(under+"eu"), property(copied, "dlq_destination"))
 	})
 }
 

@@ -56,10 +56,12 @@ type listening struct {
 	// started has every execution, from the moment that it starts.
 	started journal[profiles.Received]
 	// events has all but Connected.
-	events    journal[profiles.Event]
-	askToStop context.CancelFunc
-	ended     chan struct{}
-	err       error
+	events journal[profiles.Event]
+	// destination is the one that the Connected event named.
+	destination string
+	askToStop   context.CancelFunc
+	ended       chan struct{}
+	err         error
 }
 
 // listen returns once the subscription is in force.
@@ -77,6 +79,7 @@ func (f *fixture) listen(settings schemas.Listen, execute handler) *listening {
 			},
 			OnEvent: func(event profiles.Event) {
 				if event.Type == profiles.Connected {
+					l.destination = event.Destination
 					close(connected)
 				} else {
 					l.events.add(event)
@@ -87,6 +90,9 @@ func (f *fixture) listen(settings schemas.Listen, execute handler) *listening {
 	f.Cleanup(func() {
 		cancel()
 		<-l.ended
+		if f.Failed() {
+			f.Logf("the listener on %s ran %d executions, and ended with: %v", l.destination, len(l.started.all()), l.err)
+		}
 	})
 	select {
 	case <-connected:

@@ -1,5 +1,6 @@
 // Package semantics_test checks what Send, Get and Listen promise, as a host sees it:
-// through plugin/client and the built plugin, on the embedded broker and a real ActiveMQ.
+// through plugin/client and the built plugin, on the embedded broker, a real ActiveMQ, and Solace
+// as package solacebed gives it.
 package semantics_test
 
 import (

@@ -50,6 +50,7 @@ func TestAfterMaxDeliveriesEveryClassIsDeadLetteredOnceAndWhole(t *testing.T) {
 			{Class: jms.ObjectMessage, Body: []byte{0xac, 0xed}},
 			{Class: jms.PlainMessage},
 		}
+		documents = slices.DeleteFunc(documents, func(d profiles.Document) bool { return f.noObjects && d.Class == jms.ObjectMessage })
 		f.send(schemas.Send{Destination: f.queue, TimeToLive: forever, CorrelationID: "c1", CustomProperties: `{"qty":3}`}, documents...)
 		settings.MaxDeliveries, settings.TypedValues = 3, true
 		l := f.listen(settings, func(context.Context, *client.Execution) error { return errHandler })
@@ -101,7 +102,7 @@ func TestAPermanentFailureIsDeadLetteredAtOnce(t *testing.T) {
 		assert.Equal(f, all[:3], bodies(l.wait()), "stop_after counts only successes")
 		assert.Equal(f, []profiles.EventType{profiles.DeadLettered}, l.eventTypes())
 		f.requireHolds(schemas.Source{Destination: settings.DeadLetterDestination}, "m2")
-		f.requireUntouched(f.requireHolds(f.source(), "m4"))
+		f.requireUntouchedPast(f.heldBehind(settings), f.requireHolds(f.source(), "m4"))
 	})
 }
 
@@ -126,7 +127,7 @@ func TestAFatalFailureStopsTheListenerAndBlamesNoMessage(t *testing.T) {
 		require.ErrorIs(f, l.failure(), errHandler)
 		assert.Equal(f, all[:20], bodies(l.started.all()))
 		assert.Empty(f, l.events.all())
-		f.requireUntouched(f.requireHolds(f.source(), all[19:]...)[1:])
+		f.requireUnseen(f.requireHolds(f.source(), all[19:]...)[1:])
 	})
 }
 
@@ -159,14 +160,14 @@ func TestAMessageWhoseCopyFailsStaysWhileOthersFlow(t *testing.T) {
 	}
 }
 
-func TestADeadLetterThatAWildcardHearsAgainDoesNotGoRound(t *testing.T) {
+// A topic would lose the copy, or hand it back to a listener with a wildcard.
+func TestOnlyAQueueCanTakeDeadLetters(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		settings := schemas.Listen{Source: schemas.Source{Destination: f.topic + ".*"}, DeadLetterDestination: f.topic + ".dead"}
-		l := f.listen(settings, failOn(client.Permanent(errHandler), "bad"))
-		f.put(f.topic+".orders", text("bad"))
-		l.events.await(f, 2)
-		l.stop()
-		assert.Equal(f, []profiles.EventType{profiles.DeadLettered, profiles.DeadLetterFailed}, l.eventTypes())
+		under := f.topic + f.levelSeparator
+		for _, to := range []string{under + "dead", "temp-queue:dead", "temp-topic:dead", "temp-queue:"} {
+			settings := schemas.Listen{Source: schemas.Source{Destination: under + "*"}, DeadLetterDestination: to}
+			f.requireRefused(schemas.ListenOperation, settings, jms.ErrInvalidConfig, "dead_letter_destination")
+		}
 	})
 }
 

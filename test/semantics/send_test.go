@@ -108,10 +108,15 @@ func TestADocumentOverridesTheOperationForItselfAlone(t *testing.T) {
 		assert.ElementsMatch(f, []jms.Entry{{Key: "region", Value: jms.String("eu")}, {Key: "qty", Value: jms.Long(9007199254740993)}}, own.Properties)
 
 		usual := f.requireHolds(f.source(), "plain")[0]
+		expiration := usual.Timestamp + forever.Milliseconds()
+		if f.relativeExpiry {
+			assert.WithinRange(f, time.UnixMilli(usual.Expiration), time.UnixMilli(expiration), time.Now().Add(forever))
+			expiration = usual.Expiration
+		}
 		assert.Equal(f, jms.Headers{
 			Class: jms.TextMessage, Destination: jms.Destination{Name: f.name}, ReplyTo: jms.Destination{Kind: jms.Topic, Name: "replies"},
 			CorrelationID: "c1", MessageType: "Order", Priority: 7, DeliveryMode: jms.Persistent,
-			MessageID: results[1].MessageID, Timestamp: usual.Timestamp, Expiration: usual.Timestamp + forever.Milliseconds(), DeliveryCount: 1,
+			MessageID: results[1].MessageID, Timestamp: usual.Timestamp, Expiration: expiration, DeliveryCount: 1,
 		}, usual.Headers)
 		assert.Equal(f, jms.Int(3), property(usual, "qty"))
 	})
@@ -124,8 +129,8 @@ func TestWithoutATransactionABadDocumentFailsAlone(t *testing.T) {
 			{Body: []byte("<a>"), Type: schemas.XMLType},
 			{Body: []byte("{"), Type: schemas.MapType},
 			{Type: schemas.MapType, Class: jms.BytesMessage},
-			{Destination: "a,b"},
-			{Destination: "topic:a.*"},
+			{Destination: f.badQueue},
+			{Destination: "topic:a" + f.levelSeparator + "*"},
 			{Priority: new(10)},
 			{CorrelationID: notUTF8},
 			{Properties: []jms.Entry{{Key: "p", Value: jms.String(notUTF8)}}},
@@ -170,9 +175,9 @@ func TestADocumentOverTheSizeGuardIsNotReadWhole(t *testing.T) {
 	assert.Equal(t, 1000-101, input.Len())
 }
 
-func TestADocumentOf64MiBCrossesThePluginBothWays(t *testing.T) {
+func TestTheLargestDocumentCrossesThePluginBothWays(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		body := bytes.Repeat([]byte(rand.Text()), 3<<20)[:64<<20]
+		body := bytes.Repeat([]byte(rand.Text()), 3<<20)[:f.messageSize]
 		f.withSizeGuard(len(body)).put(f.queue, profiles.Document{Body: body, Type: schemas.BytesType})
 		got := f.get(schemas.Get{Source: f.source(), ReceiveMode: schemas.Limited, MaxMessages: 1})
 		assert.True(f, bytes.Equal(body, got[0].Body))

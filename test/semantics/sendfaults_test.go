@@ -173,7 +173,7 @@ func TestClosingThePluginGivesEveryDocumentAResultAndSendsNoPartOfABatch(t *test
 
 func TestADocumentOverTheBrokersFrameLimitIsTooLarge(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, testbed.OwnActiveMQWith(t, testbed.Options{MaxFrameSize: 100_000}).URL())
+	f := newFixture(t, activeMQ, schemas.Connection{URL: testbed.OwnActiveMQWith(t, testbed.Options{MaxFrameSize: 100_000}).URL()})
 	documents := texts("a", strings.Repeat("x", 100_000), "c")
 	assert.Equal(t, []jms.Kind{confirmed, jms.ErrTooLarge, confirmed}, kinds(f.send(schemas.Send{Destination: f.queue}, documents...)))
 	assert.Equal(t, []jms.Kind{jms.ErrRolledBack, jms.ErrTooLarge, confirmed}, kinds(f.send(f.inBatchesOf(2), documents...)))

@@ -43,7 +43,7 @@ func TestAStopLetsRunningExecutionsFinishAndHandsTheRestBack(t *testing.T) {
 			assert.Len(f, ran, 20)
 		}
 		assert.Equal(f, all[:len(ran)], ran)
-		f.requireUntouched(f.requireHolds(f.source(), all[len(ran):]...))
+		f.requireUnseen(f.requireHolds(f.source(), all[len(ran):]...))
 	})
 }
 
@@ -63,7 +63,7 @@ func TestStopsAtRandomPointsLoseAndRepeatNothing(t *testing.T) {
 					failEvery = 3 + random.Int32N(10)
 				}
 				var executions atomic.Int32
-				l := f.listen(settings, func(_ context.Context, e *client.Execution) error {
+				l := f.listen(f.fitConcurrency(settings), func(_ context.Context, e *client.Execution) error {
 					if failEvery > 0 && executions.Add(1)%failEvery == 0 {
 						return errHandler
 					}
@@ -96,11 +96,13 @@ func TestTheStopTimeoutCancelsAnExecution(t *testing.T) {
 		require.Len(f, l.stop(), 1)
 		if settings.DeliveryPolicy == schemas.AtMostOnce {
 			assert.Equal(f, []profiles.EventType{profiles.Dropped}, l.eventTypes(), "the host is told what the deadline cost")
-			f.requireUntouched(f.requireHolds(f.source(), all[1:]...))
+			f.requireUnseen(f.requireHolds(f.source(), all[1:]...))
 			return
 		}
 		assert.Empty(f, l.events.all(), "the message is not to blame")
-		assert.Equal(f, []int{2, 1, 1}, deliveryCounts(f.requireHolds(f.source(), all...)))
+		left := f.requireHolds(f.source(), all...)
+		assert.Equal(f, 2, left[0].DeliveryCount)
+		f.requireUnseen(left[1:])
 	})
 }
 
@@ -142,7 +144,7 @@ func TestClosingThePluginUnderAListenerKeepsThePolicysPromise(t *testing.T) {
 func TestKillingTheBrokerUnderListenersKeepsEachPolicysPromise(t *testing.T) {
 	t.Parallel()
 	broker := testbed.OwnActiveMQ(t)
-	f := newFixture(t, broker.URL())
+	f := newFixture(t, activeMQ, schemas.Connection{URL: broker.URL()})
 	g := f.gate()
 	cases := []schemas.Listen{
 		{DeliveryPolicy: schemas.AtLeastOnce},

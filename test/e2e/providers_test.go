@@ -1,0 +1,62 @@
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// provider is a kind of broker, and the ways in which it rightly differs from the others.
+type provider struct {
+	name    string
+	connect func(t *testing.T) schemas.Connection
+	// messageSize is the largest body that tests may send.
+	messageSize int
+	// noNUL: text with a NUL fails its document.
+	noNUL bool
+	// replacesClients: a real broker of this kind may give a client id to its newest claimant, and not refuse it.
+	replacesClients bool
+	// relativeExpiry: a message carries its time to live, from which the receiver works out when it expires.
+	relativeExpiry bool
+	senderIDs      bool
+}
+
+func jmsProvider(name string, url func(t *testing.T) string) provider {
+	return provider{name: name, messageSize: 64 << 20, connect: func(t *testing.T) schemas.Connection { return schemas.Connection{URL: url(t)} }}
+}
+
+var (
+	embedded = jmsProvider("embedded", func(t *testing.T) string { return "embedded:" + filepath.Join(t.TempDir(), "broker.db") })
+	activeMQ = jmsProvider("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
+	// providers gains Solace in the builds that can reach it.
+	providers = []provider{embedded, activeMQ}
+)
+
+func (p provider) queueAt(t *testing.T, connection schemas.Connection) queue {
+	return queue{t: t, provider: p, connection: connection, name: testbed.Name(t)}
+}
+
+func embeddedQueue(t *testing.T) queue { return embedded.queueAt(t, embedded.connect(t)) }
+
+func queueOn(t *testing.T, broker *testbed.ActiveMQ) queue {
+	return activeMQ.queueAt(t, schemas.Connection{URL: broker.URL()})
+}
+
+// queueWithPeer is a queue on the shared ActiveMQ, and a Java application on the same broker.
+func queueWithPeer(t *testing.T) (queue, *testbed.Peer) {
+	t.Helper()
+	broker := testbed.ActiveMQFor(t)
+	return queueOn(t, broker), broker.Peer(t)
+}
+
+// onEachProvider runs test in parallel on a new queue of each provider.
+func onEachProvider(t *testing.T, test func(t *testing.T, q queue)) {
+	for _, p := range providers {
+		t.Run(p.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, p.queueAt(t, p.connect(t)))
+		})
+	}
+}
