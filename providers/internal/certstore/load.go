@@ -13,7 +13,6 @@ import (
 
 	"github.com/pavlo-v-chernykh/keystore-go/v4"
 	"github.com/youmark/pkcs8"
-	"software.sslmate.com/src/go-pkcs12"
 
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -22,6 +21,11 @@ import (
 
 func isJKS(content []byte) bool { return bytes.HasPrefix(content, []byte{0xFE, 0xED, 0xFE, 0xED}) }
 func isPEM(content []byte) bool { return bytes.Contains(content, []byte("-----BEGIN ")) }
+
+func isDER(content []byte) bool {
+	_, err := x509.ParseCertificate(content)
+	return err == nil
+}
 
 // LoadTrusted reads the certificates of a trust store.
 func LoadTrusted(path, password string) ([]*x509.Certificate, error) {
@@ -39,20 +43,36 @@ func LoadTrusted(path, password string) ([]*x509.Certificate, error) {
 				encoded = append(encoded, block.Bytes)
 			}
 		}
+	case isDER(content):
+		encoded = [][]byte{content}
 	default:
 		encoded, err = trustedInPKCS12(content, password)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if len(encoded) == 0 {
-		return nil, errors.New("holds no trusted certificate")
-	}
-	return x509.ParseCertificates(slices.Concat(encoded...))
+	return parseUsable(encoded)
 }
 
+// parseUsable passes over what Go cannot parse, as it does in the system's store: one odd root must not spoil a bundle.
+func parseUsable(encoded [][]byte) (certificates []*x509.Certificate, err error) {
+	err = errors.New("holds no trusted certificate")
+	for _, one := range encoded {
+		if certificate, parseErr := x509.ParseCertificate(one); parseErr == nil {
+			certificates = append(certificates, certificate)
+		} else {
+			err = fmt.Errorf("holds no certificate that can be read: %w", parseErr)
+		}
+	}
+	if certificates == nil {
+		return nil, err
+	}
+	return certificates, nil
+}
+
+// pemBlocks drops every byte order mark, as a bundle may be joined from files that each had one.
 func pemBlocks(content []byte) (blocks []*pem.Block) {
-	for block, rest := pem.Decode(bytes.TrimPrefix(content, []byte("\uFEFF"))); block != nil; block, rest = pem.Decode(rest) {
+	for block, rest := pem.Decode(bytes.ReplaceAll(content, []byte("\uFEFF"), nil)); block != nil; block, rest = pem.Decode(rest) {
 		blocks = append(blocks, block)
 	}
 	return blocks
@@ -76,28 +96,6 @@ func trustedInJKS(content []byte, password string) (encoded [][]byte, err error)
 	return encoded, err
 }
 
-func trustedInPKCS12(content []byte, password string) ([][]byte, error) {
-	certificates, err := pkcs12.DecodeTrustStore(content, password)
-	if err != nil {
-		return nil, pkcs12Error(err)
-	}
-	return rawOf(certificates), nil
-}
-
-func pkcs12Error(err error) error {
-	if errors.Is(err, pkcs12.ErrIncorrectPassword) {
-		return errors.New("is a PKCS12 store, and its password is wrong")
-	}
-	return fmt.Errorf("is not PEM or JKS, and cannot be read as PKCS12: %w", err)
-}
-
-func rawOf(certificates []*x509.Certificate) (encoded [][]byte) {
-	for _, certificate := range certificates {
-		encoded = append(encoded, certificate.Raw)
-	}
-	return encoded
-}
-
 type keyAccess struct{ storePassword, keyPassword, alias string }
 
 // loadIdentity brings every format to PEM, from which the standard library makes the pair and checks that it matches.
@@ -110,16 +108,20 @@ func loadIdentity(path string, access keyAccess) (*tls.Certificate, error) {
 	switch {
 	case isJKS(content):
 		blocks, err = identityInJKS(content, access)
-	case access.alias != "":
-		err = errors.New("is not a JKS store, so key_alias does not apply; it must hold one key")
+	case isPEM(content) && access.alias != "":
+		err = errors.New("is a PEM file, so key_alias does not apply; it must hold one key")
 	case isPEM(content):
 		blocks, err = identityInPEM(content, cmp.Or(access.keyPassword, access.storePassword))
 	default:
-		blocks, err = identityInPKCS12(content, access.storePassword)
+		blocks, err = identityInPKCS12(content, access)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return pairOf(blocks)
+}
+
+func pairOf(blocks []*pem.Block) (*tls.Certificate, error) {
 	var text []byte
 	for _, block := range blocks {
 		text = append(text, pem.EncodeToMemory(block)...)
@@ -139,6 +141,10 @@ func blocksOf(key []byte, chain [][]byte) []*pem.Block {
 	return blocks
 }
 
+func needsAlias(aliases []string) error {
+	return fmt.Errorf("has the keys [%s], and key_alias must name one of them", strings.Join(aliases, ", "))
+}
+
 func identityInJKS(content []byte, access keyAccess) ([]*pem.Block, error) {
 	store, err := openJKS(content, access.storePassword)
 	if err != nil {
@@ -150,7 +156,7 @@ func identityInJKS(content []byte, access keyAccess) ([]*pem.Block, error) {
 		alias = aliases[0]
 	}
 	if !store.IsPrivateKeyEntry(alias) {
-		return nil, fmt.Errorf("has the keys [%s], and key_alias must name one of them", strings.Join(aliases, ", "))
+		return nil, needsAlias(aliases)
 	}
 	entry, err := store.GetPrivateKeyEntry(alias, []byte(cmp.Or(access.keyPassword, access.storePassword)))
 	if err != nil {
@@ -161,15 +167,6 @@ func identityInJKS(content []byte, access keyAccess) ([]*pem.Block, error) {
 		chain = append(chain, certificate.Content)
 	}
 	return blocksOf(entry.PrivateKey, chain), nil
-}
-
-func identityInPKCS12(content []byte, password string) ([]*pem.Block, error) {
-	key, leaf, issuers, err := pkcs12.DecodeChain(content, password)
-	if err != nil {
-		return nil, pkcs12Error(err)
-	}
-	encoded, err := x509.MarshalPKCS8PrivateKey(key)
-	return blocksOf(encoded, append([][]byte{leaf.Raw}, rawOf(issuers)...)), err
 }
 
 func identityInPEM(content []byte, password string) ([]*pem.Block, error) {
