@@ -8,13 +8,13 @@ import (
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
-// answer is the broker's word on one message of a Send; refusal is nil for a confirmation.
+// answer is the broker's word on a request, or on one message of a Send; refusal is nil for a confirmation.
 type answer struct {
 	index   int
 	refusal *ccsmp.Error
 }
 
-// confirmations routes the broker's answers, which carry a message's tag, to the Send that waits for them.
+// confirmations routes the broker's answers, which carry a tag, to the call that waits for them.
 type confirmations struct {
 	mu      sync.Mutex
 	lastTag uintptr

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
@@ -36,6 +35,8 @@ type connection struct {
 	closeOnce          sync.Once
 
 	confirmations confirmations
+	// provisioning is held over a request to create an endpoint.
+	provisioning sync.Mutex
 
 	mu          sync.Mutex
 	members     map[member]struct{}
@@ -61,7 +62,7 @@ func isClosed(signal chan struct{}) bool {
 
 func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
 	var problems schemas.Problems
-	if checkText("client_id", clientID, ccsmp.MaxClientName, &problems); problems != nil {
+	if checkText("client_id", clientID, maxClientName, &problems); problems != nil {
 		return nil, problems
 	}
 	if ctx.Err() != nil {
@@ -123,9 +124,7 @@ func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch event {
-	case ccsmp.PublishConfirmed:
-		c.confirmations.answer(tag, nil)
-	case ccsmp.PublishRejected:
+	case ccsmp.PublishConfirmed, ccsmp.PublishRejected, ccsmp.ProvisionConfirmed, ccsmp.ProvisionRefused, ccsmp.SubscriptionConfirmed, ccsmp.SubscriptionRefused:
 		c.confirmations.answer(tag, cause)
 	case ccsmp.SessionUp, ccsmp.SessionResumed:
 		if !isClosed(c.link.established) {
@@ -180,21 +179,6 @@ func (c *connection) fail(cause error) {
 	})
 }
 
-// stall gives up on a broker that does not answer. Left alone, the library would send the request again for ever.
-func (c *connection) stall() {
-	c.fail(jms.Errorf(jms.ErrUnavailable, "Solace did not answer within %v", c.common.RequestTimeout))
-}
-
-// request is use for a call that waits for the broker, and that the library does not always time out itself.
-func (c *connection) request(native func() error) error {
-	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
-	err := c.use(native)
-	if failure := c.Err(); err != nil && failure != nil {
-		return failure
-	}
-	return err
-}
-
 func (c *connection) join(m member) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -207,9 +191,10 @@ func (c *connection) leave(m member) {
 	delete(c.members, m)
 }
 
-// Close unbinds first: the broker confirms that, and does not confirm a disconnect.
-func (c *connection) Close(context.Context) (err error) {
+// Close shuts the members first, as the broker does not confirm a disconnect. If ctx ends, it stops waiting for the broker.
+func (c *connection) Close(ctx context.Context) (err error) {
 	c.closeOnce.Do(func() {
+		defer context.AfterFunc(ctx, func() { c.fail(errClosed) })()
 		c.mu.Lock()
 		members := c.members
 		c.members = map[member]struct{}{}

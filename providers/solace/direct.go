@@ -61,6 +61,7 @@ func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery,
 		}
 		failure := d.err()
 		if deliveries := d.take(most); len(deliveries) > 0 {
+			d.forgetAll()
 			return deliveries, nil
 		} else if failure != nil {
 			return nil, failure
@@ -70,10 +71,14 @@ func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery,
 	return nil, ctx.Err()
 }
 
-func (d *directConsumer) Ack(_ context.Context, tags []jms.Tag) error {
-	d.forget(tags)
-	return nil
+// forgetAll keeps the ledger from growing, as a caller need not acknowledge what is settled already.
+func (d *directConsumer) forgetAll() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	clear(d.unsettled)
 }
+
+func (d *directConsumer) Ack(context.Context, []jms.Tag) error { return nil }
 
 func (d *directConsumer) Commit(context.Context, []jms.Tag) error { return d.refuse("Commit") }
 

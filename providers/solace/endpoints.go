@@ -5,7 +5,6 @@ package solace
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -38,8 +37,7 @@ func (c *connection) provision(entity, name string) error {
 		// A JMS queue is shared among its consumers.
 		properties = append(properties, ccsmp.Property{Key: ccsmp.EndpointAccess, Value: ccsmp.NonExclusive})
 	}
-	err := c.request(func() error { return ignoreMismatch(c.session.Provision(properties)) })
-	if err != nil {
+	if err := c.createEndpoint(properties); err != nil {
 		return jms.Because(jms.Classify(err).Kind, "cannot create "+name, err)
 	}
 	c.mu.Lock()
@@ -49,6 +47,17 @@ func (c *connection) provision(entity, name string) error {
 	}
 	c.provisioned[entity+name] = true
 	return nil
+}
+
+// createEndpoint takes an endpoint that an administrator made with other settings as it is.
+func (c *connection) createEndpoint(properties []ccsmp.Property) error {
+	c.provisioning.Lock()
+	defer c.provisioning.Unlock()
+	refusal, err := c.ask(c.currentLink(), func(tag uintptr) error { return c.session.Provision(properties, tag) })
+	if refusal != nil && refusal.Subcode != subcode.EndpointPropertyMismatch {
+		return classify(refusal)
+	}
+	return err
 }
 
 // NewTemporary only makes up the name: a temporary endpoint exists while a flow is bound to it.
@@ -79,14 +88,6 @@ func (c *connection) owns(temporary jms.Destination) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.temporaries[temporary]
-}
-
-// ignoreMismatch takes an endpoint that an administrator made with other settings as it is.
-func ignoreMismatch(err error) error {
-	if native, ok := errors.AsType[*ccsmp.Error](err); ok && native.Subcode == subcode.EndpointPropertyMismatch {
-		return nil
-	}
-	return err
 }
 
 // bindingFor gives the properties of a stopped flow on a source's endpoint, which it creates if need be.

@@ -213,6 +213,9 @@ func (f *flowConsumer) Ack(_ context.Context, tags []jms.Tag) error {
 }
 
 func (f *flowConsumer) Reject(_ context.Context, tags []jms.Tag) error {
+	if !f.source.Rejecting {
+		return f.refuse("Reject")
+	}
 	return f.settle(tags, ccsmp.Rejected)
 }
 
@@ -258,9 +261,12 @@ func (f *flowConsumer) shut() error {
 	f.end(errClosed)
 	f.binding.Lock()
 	defer f.binding.Unlock()
-	if b := f.bound; b != nil && isClosed(b.link.broken) {
-		_ = f.unbind()
-		return jms.Errorf(jms.ErrUnavailable, "the link to Solace broke, so messages that were acknowledged may come again")
+	b := f.bound
+	if b == nil {
+		return nil
 	}
-	return f.unbind()
+	if err := cmp.Or(f.unbind(), f.connection.roundTrip(b.link)); err != nil {
+		return jms.Because(jms.ErrUnavailable, "messages that were acknowledged may come again", err)
+	}
+	return nil
 }

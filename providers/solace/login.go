@@ -3,6 +3,7 @@ package solace
 import (
 	"slices"
 
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -58,7 +59,7 @@ func (l *login) bindings() []schemas.Binding {
 	}, l.token.Bindings())
 }
 
-func (l *login) properties(d *dialer, problems *schemas.Problems) []ccsmp.Property {
+func (l *login) properties(d *dialer, hosts hostlist.List, problems *schemas.Problems) []ccsmp.Property {
 	checkText("username", d.common.Username, ccsmp.MaxUsername, problems)
 	checkText("password", d.common.Password, ccsmp.MaxPassword, problems)
 	if l.scheme != basic && d.common.Password != "" {
@@ -67,8 +68,8 @@ func (l *login) properties(d *dialer, problems *schemas.Problems) []ccsmp.Proper
 	if l.scheme != clientCertificate && d.stores.Identity != nil {
 		problems.Addf("key_store", "applies only when %s; Solace's library presents a certificate under no other", when(clientCertificate))
 	}
-	if l.scheme != basic && l.scheme != kerberos && !d.usesTLS {
-		problems.Addf("authentication", "is %s, which needs a URL with TLS", l.scheme)
+	if l.scheme != basic && l.scheme != kerberos && slices.ContainsFunc(hosts.Hosts, func(h hostlist.Host) bool { return !h.TLS }) {
+		problems.Addf("authentication", "is %s, which needs TLS to every host of the URL", l.scheme)
 	}
 	properties := []ccsmp.Property{{Key: ccsmp.Username, Value: d.common.Username}}
 	switch l.scheme {
@@ -102,5 +103,9 @@ func (l *login) tokenProperties(problems *schemas.Problems) []ccsmp.Property {
 	}
 	checkText("token", token.Value, maxTokenLength, problems)
 	checkText("issuer", l.issuer, maxTokenLength, problems)
-	return []ccsmp.Property{{Key: ccsmp.AuthenticationScheme, Value: ccsmp.OAuthScheme}, {Key: ccsmp.OAuthIssuer, Value: l.issuer}, token}
+	properties := []ccsmp.Property{{Key: ccsmp.AuthenticationScheme, Value: ccsmp.OAuthScheme}, token}
+	if l.issuer != "" { // The library refuses an empty one.
+		properties = append(properties, ccsmp.Property{Key: ccsmp.OAuthIssuer, Value: l.issuer})
+	}
+	return properties
 }

@@ -156,8 +156,11 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 	}
 }
 
-// refusal is definite even where the broker's reason is that it is not available.
+// refusal is definite even where the broker's reason is that it is not available, but only if it is the broker's.
 func refusal(cause *ccsmp.Error) error {
+	if cause.Response == 0 {
+		return unconfirmed("the send", classify(cause))
+	}
 	err := jms.Classify(classify(cause))
 	if err.Kind == jms.ErrUnavailable {
 		err.Kind = jms.ErrRejected
@@ -169,6 +172,7 @@ func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]strin
 	if err := p.usable(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
+	p.dropBrokenTransaction()
 	t, err := p.openTransaction()
 	if err != nil {
 		return nil, err
@@ -217,10 +221,23 @@ func (p *producer) stage(ctx context.Context, t *transaction, messages []*jms.Me
 func (p *producer) openTransaction() (_ *transaction, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.closed {
+		return nil, errClosed
+	}
 	if p.transaction == nil {
 		p.transaction, err = p.connection.newTransaction(true)
 	}
 	return p.transaction, err
+}
+
+// dropBrokenTransaction spares a commit the risk that the broker forgot the transacted session while the link was down.
+func (p *producer) dropBrokenTransaction() {
+	p.mu.Lock()
+	broken := p.transaction != nil && isClosed(p.transaction.link.broken)
+	p.mu.Unlock()
+	if broken {
+		_ = p.closeTransaction() // It holds no message.
+	}
 }
 
 func (p *producer) closeTransaction() error {

@@ -75,10 +75,9 @@ func (s *secureSocket) properties(usesTLS bool, problems *schemas.Problems) []cc
 	)
 	if suites := listOf(s.cipherSuites); len(suites) > 0 {
 		for i, suite := range suites {
-			// Ballerina spells OpenSSL's names with underscores, and spells out the "RSA" and "CBC" that OpenSSL leaves unsaid.
-			if strings.Contains(suite, "_") && !strings.Contains(suite, "_WITH_") {
-				suites[i] = strings.NewReplacer("3DES_EDE_CBC", "DES-CBC3", "_CBC_", "-", "_", "-").Replace(strings.TrimPrefix(suite, "RSA_"))
-			}
+			name, err := openSSLName(suite)
+			problems.Check("cipher_suites", err)
+			suites[i] = name
 		}
 		properties = append(properties, ccsmp.Property{Key: ccsmp.CipherSuites, Value: strings.Join(suites, ",")})
 	}

@@ -2,6 +2,7 @@ package solace
 
 import (
 	"math"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,8 @@ import (
 
 const (
 	maxWindow = 255
+	// maxClientName leaves room for a NUL: the library takes a name of its full limit, and then refuses the broker's echo of it.
+	maxClientName = ccsmp.MaxClientName - 1
 	// minReplyTimeout is the least that the library takes for some requests.
 	minReplyTimeout = time.Second
 )
@@ -111,12 +114,11 @@ func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Proble
 	hosts.MoveUser(&common, &problems)
 	checkText("message_vpn", s.vpn, ccsmp.MaxVPN, &problems)
 	checkText("client_description", s.description, ccsmp.MaxDescription, &problems)
-	checkText("client_id", common.ClientID, ccsmp.MaxClientName, &problems)
-	checkText("local_address", s.localAddress, ccsmp.MaxName, &problems)
+	checkText("client_id", common.ClientID, maxClientName, &problems)
 
 	d := &dialer{settings: s, common: common, usesTLS: hosts.UsesTLS() || err != nil}
 	d.stores = s.secure.stores.Load(d.usesTLS, &problems)
-	d.session = slices.Concat(s.sessionProperties(hosts, common), s.login.properties(d, &problems), s.secure.properties(d.usesTLS, &problems))
+	d.session = slices.Concat(s.sessionProperties(hosts, common), s.bindProperties(&problems), s.login.properties(d, hosts, &problems), s.secure.properties(d.usesTLS, &problems))
 	return d, problems
 }
 
@@ -145,7 +147,6 @@ func (s *settings) sessionProperties(hosts hostlist.List, common schemas.Connect
 		{Key: ccsmp.Host, Value: strings.Join(addresses, ",")},
 		{Key: ccsmp.VPN, Value: s.vpn},
 		{Key: ccsmp.Description, Value: s.description},
-		{Key: ccsmp.BindIP, Value: s.localAddress},
 		{Key: ccsmp.CompressionLevel, Value: strconv.Itoa(s.compressionLevel)},
 		{Key: ccsmp.ConnectBlocking, Value: ccsmp.Off},
 		{Key: ccsmp.BlockWhileConnecting, Value: ccsmp.On},
@@ -163,6 +164,21 @@ func (s *settings) sessionProperties(hosts hostlist.List, common schemas.Connect
 		{Key: ccsmp.PublishWindow, Value: strconv.Itoa(maxWindow)},
 		{Key: ccsmp.TopicDispatch, Value: ccsmp.On},
 	}
+}
+
+func (s *settings) bindProperties(problems *schemas.Problems) []ccsmp.Property {
+	if s.localAddress == "" {
+		return nil
+	}
+	address, err := netip.ParseAddr(strings.Trim(s.localAddress, "[] "))
+	if err != nil {
+		problems.Addf("local_address", "must be an IP address")
+	}
+	text := address.String()
+	if address.Is6() {
+		text = "[" + text + "]"
+	}
+	return []ccsmp.Property{{Key: ccsmp.BindIP, Value: text}}
 }
 
 // checkText never repeats the text, which may be a secret.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/youmark/pkcs8"
 
+	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/internal/certstore"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
@@ -56,7 +57,7 @@ func (d *dialer) trusted() (encoded [][]byte, err error) {
 		certificates, _ = certstore.LoadTrusted(bundles[i], "") // Most are another system's.
 	}
 	if certificates == nil {
-		return nil, errors.New("the system's trusted certificates cannot be read; set trust_store")
+		return nil, jms.Errorf(jms.ErrInvalidConfig, "the system's trusted certificates cannot be read; set trust_store")
 	}
 	for _, certificate := range certificates {
 		encoded = append(encoded, certificate.Raw)

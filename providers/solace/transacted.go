@@ -186,7 +186,7 @@ func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
 	case len(failures) == 0:
 		t.forget(tags)
 		return nil
-	case len(counts) == 1:
+	case len(failures) == len(counts) && (len(counts) == 1 || !errors.Is(errors.Join(failures...), jms.ErrOutcomeUnknown)):
 		return failures[0]
 	}
 	return unconfirmed("the commit of every message", errors.Join(failures...))

@@ -14,6 +14,8 @@ import (
 // transaction is a transacted session, with the one thread that the library lets use it.
 type transaction struct {
 	connection *connection
+	// link is the one on which it was opened.
+	link *link
 	// native belongs to the thread.
 	native *ccsmp.Transaction
 	jobs   chan func()
@@ -23,7 +25,7 @@ type transaction struct {
 }
 
 func (c *connection) newTransaction(publishes bool) (*transaction, error) {
-	t := &transaction{connection: c, jobs: make(chan func()), closed: make(chan struct{})}
+	t := &transaction{connection: c, link: c.currentLink(), jobs: make(chan func()), closed: make(chan struct{})}
 	go t.serve()
 	err := t.do(func() error {
 		return c.request(func() (err error) {
@@ -97,6 +99,10 @@ func (t *transaction) close(last func() error) (err error) {
 			}
 			return errors.Join(err, t.connection.request(t.native.Destroy))
 		})
+		if err == nil && !isClosed(t.link.broken) {
+			// Until the broker has heard, the session counts against the client's few, and its flow keeps the next one out.
+			err = t.connection.roundTrip(t.link)
+		}
 	})
 	return err
 }

@@ -5,11 +5,14 @@ package ccsmp
 // #include "glue.h"
 import "C"
 
-import "runtime/cgo"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Handlers run on the session's own thread. They must not block, nor call the library but for reading the message.
 type Handlers struct {
-	// OnEvent gets a session's events. tag is that of a confirmed or rejected message, and cause is nil for good news.
+	// OnEvent gets a session's events. tag is that of the message or request that is answered, and cause is nil for good news.
 	OnEvent func(event SessionEvent, tag uintptr, cause *Error)
 	// OnDown says that the broker has ended a flow.
 	OnDown func(cause *Error)
@@ -17,27 +20,43 @@ type Handlers struct {
 	OnMessage func(Message)
 }
 
-func handlersOf(user C.uintptr_t) Handlers {
-	handlers, _ := cgo.Handle(user).Value().(Handlers)
-	return handlers
+// registry maps user values to Handlers. Unlike cgo.Handle it bears a lookup after deletion,
+// as the library does not promise that its callbacks have ended when a flow's destruction returns.
+var (
+	registry sync.Map
+	lastUser atomic.Uintptr
+)
+
+func handlersOf(user C.uintptr_t) (handlers Handlers, registered bool) {
+	value, _ := registry.Load(user)
+	handlers, registered = value.(Handlers)
+	return handlers, registered
 }
 
 //export goSessionEvent
 func goSessionEvent(user C.uintptr_t, code C.unsigned, tag C.uintptr_t) {
 	var cause *Error
 	event := SessionEvent(code)
-	if event != SessionUp && event != SessionResumed && event != PublishConfirmed {
+	switch event {
+	case SessionUp, SessionResumed, PublishConfirmed, ProvisionConfirmed, SubscriptionConfirmed:
+	default:
 		cause = lastError()
 	}
-	handlersOf(user).OnEvent(event, uintptr(tag), cause)
+	if handlers, registered := handlersOf(user); registered {
+		handlers.OnEvent(event, uintptr(tag), cause)
+	}
 }
 
 //export goFlowEvent
 func goFlowEvent(user C.uintptr_t, code C.unsigned) {
-	if code == flowDown || code == flowBindFailed {
-		handlersOf(user).OnDown(lastError())
+	if handlers, registered := handlersOf(user); registered && (code == flowDown || code == flowBindFailed) {
+		handlers.OnDown(lastError())
 	}
 }
 
 //export goMessage
-func goMessage(user C.uintptr_t, message C.sol_handle) { handlersOf(user).OnMessage(Message(message)) }
+func goMessage(user C.uintptr_t, message C.sol_handle) {
+	if handlers, registered := handlersOf(user); registered {
+		handlers.OnMessage(Message(message))
+	}
+}

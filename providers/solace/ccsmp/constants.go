@@ -31,6 +31,7 @@ const (
 	PublishWindow         = "SESSION_PUB_WINDOW_SIZE"                      // SOLCLIENT_SESSION_PROP_PUB_WINDOW_SIZE
 	TopicDispatch         = "SESSION_TOPIC_DISPATCH"                       // SOLCLIENT_SESSION_PROP_TOPIC_DISPATCH
 	VirtualRouter         = "SESSION_VIRTUAL_ROUTER_NAME"                  // SOLCLIENT_SESSION_PROP_VIRTUAL_ROUTER_NAME
+	Inbox                 = "SESSION_REPLY_TO_DEFAULT_DEST"                // SOLCLIENT_SESSION_PROP_P2PINBOX_IN_USE
 	AuthenticationScheme  = "SESSION_AUTHENTICATION_SCHEME"                // SOLCLIENT_SESSION_PROP_AUTHENTICATION_SCHEME
 	KerberosService       = "SESSION_KRB_SERVICE_NAME"                     // SOLCLIENT_SESSION_PROP_KRB_SERVICE_NAME
 	OAuthIssuer           = "SESSION_OAUTH2_ISSUER_IDENTIFIER"             // SOLCLIENT_SESSION_PROP_OAUTH2_ISSUER_IDENTIFIER
@@ -122,9 +123,9 @@ const (
 	statusEnd        = 4 // SOLCLIENT_EOS
 	statusRolledBack = 8 // SOLCLIENT_ROLLBACK
 
-	provisionAndWait = 1  // SOLCLIENT_PROVISION_FLAGS_WAITFORCONFIRM
 	ignoreExisting   = 2  // SOLCLIENT_PROVISION_FLAGS_IGNORE_EXIST_ERRORS
 	subscribeAndWait = 2  // SOLCLIENT_SUBSCRIBE_FLAGS_WAITFORCONFIRM
+	answerByEvent    = 16 // SOLCLIENT_SUBSCRIBE_FLAGS_REQUEST_CONFIRM
 	spoolIDLength    = 41 // SOLCLIENT_REPLICATION_GROUP_MESSAGE_ID_STRING_LENGTH
 )
 
@@ -133,14 +134,18 @@ type SessionEvent uint32
 
 // The session events that matter here.
 const (
-	SessionUp          SessionEvent = 0  // SOLCLIENT_SESSION_EVENT_UP_NOTICE
-	SessionDown        SessionEvent = 1  // SOLCLIENT_SESSION_EVENT_DOWN_ERROR
-	ConnectFailed      SessionEvent = 2  // SOLCLIENT_SESSION_EVENT_CONNECT_FAILED_ERROR
-	PublishRejected    SessionEvent = 3  // SOLCLIENT_SESSION_EVENT_REJECTED_MSG_ERROR
-	PublishConfirmed   SessionEvent = 6  // SOLCLIENT_SESSION_EVENT_ACKNOWLEDGEMENT
-	PublishingDown     SessionEvent = 8  // SOLCLIENT_SESSION_EVENT_ASSURED_DELIVERY_DOWN
-	SessionInterrupted SessionEvent = 12 // SOLCLIENT_SESSION_EVENT_RECONNECTING_NOTICE
-	SessionResumed     SessionEvent = 13 // SOLCLIENT_SESSION_EVENT_RECONNECTED_NOTICE
+	SessionUp             SessionEvent = 0  // SOLCLIENT_SESSION_EVENT_UP_NOTICE
+	SessionDown           SessionEvent = 1  // SOLCLIENT_SESSION_EVENT_DOWN_ERROR
+	ConnectFailed         SessionEvent = 2  // SOLCLIENT_SESSION_EVENT_CONNECT_FAILED_ERROR
+	PublishRejected       SessionEvent = 3  // SOLCLIENT_SESSION_EVENT_REJECTED_MSG_ERROR
+	SubscriptionRefused   SessionEvent = 4  // SOLCLIENT_SESSION_EVENT_SUBSCRIPTION_ERROR
+	PublishConfirmed      SessionEvent = 6  // SOLCLIENT_SESSION_EVENT_ACKNOWLEDGEMENT
+	PublishingDown        SessionEvent = 8  // SOLCLIENT_SESSION_EVENT_ASSURED_DELIVERY_DOWN
+	SessionInterrupted    SessionEvent = 12 // SOLCLIENT_SESSION_EVENT_RECONNECTING_NOTICE
+	SessionResumed        SessionEvent = 13 // SOLCLIENT_SESSION_EVENT_RECONNECTED_NOTICE
+	ProvisionRefused      SessionEvent = 14 // SOLCLIENT_SESSION_EVENT_PROVISION_ERROR
+	ProvisionConfirmed    SessionEvent = 15 // SOLCLIENT_SESSION_EVENT_PROVISION_OK
+	SubscriptionConfirmed SessionEvent = 16 // SOLCLIENT_SESSION_EVENT_SUBSCRIPTION_OK
 )
 
 const (

@@ -25,6 +25,7 @@ func (s *Session) newFlow(properties []Property, handlers Handlers, create func(
 	var handle C.sol_handle
 	user := s.register(handlers)
 	if err := callWith(properties, func(list C.sol_properties) C.sol_status { return create(list, &handle, user) }); err != nil {
+		s.unregister(user)
 		return nil, err
 	}
 	return &Flow{session: s, handle: handle, user: user}, nil
@@ -59,14 +60,11 @@ func (f *Flow) Receive(wait time.Duration) (Message, error) {
 	return Message(m), err
 }
 
-// Destroy sends the outstanding acknowledgements, unbinds and waits for the broker's answer.
+// Destroy sends the outstanding acknowledgements and unbinds. It does not wait for the broker's answer.
 func (f *Flow) Destroy() error {
 	handle := f.handle
-	err := call(func() C.sol_status { return C.solClient_flow_destroy(&handle) })
-	if err == nil {
-		f.session.unregister(f.user)
-	}
-	return err
+	defer f.session.unregister(f.user)
+	return call(func() C.sol_status { return C.solClient_flow_destroy(&handle) })
 }
 
 // Transaction is a transacted session: a run of transactions, each begun by the end of the last.

@@ -45,6 +45,14 @@ sol_status glue_unsubscribe(sol_handle session, uint32_t flags, const char *topi
 	return solClient_session_topicUnsubscribeWithDispatch(session, flags, topic, &dispatch, NULL);
 }
 
+sol_status glue_provision(sol_properties properties, sol_handle session, uint32_t flags, uintptr_t tag) {
+	return solClient_session_endpointProvision(properties, session, flags, (void *)tag, NULL, 0);
+}
+
+sol_status glue_add_subscription(sol_handle session, uint32_t flags, const char *topic, uintptr_t tag) {
+	return solClient_session_topicSubscribeWithDispatch(session, flags, topic, NULL, (void *)tag);
+}
+
 sol_status glue_set_tag(sol_handle message, uintptr_t tag) {
 	return solClient_msg_setCorrelationTagPtr(message, (void *)tag, 0);
 }

@@ -5,24 +5,20 @@ package ccsmp
 // #include "glue.h"
 import "C"
 
-import (
-	"runtime/cgo"
-	"sync"
-)
+import "sync"
 
 // Session is one connection, with a thread of its own. No call may overlap Destroy, or follow it.
 type Session struct {
 	context, handle C.sol_handle
 
-	// handlers lists what the library may still call back. A flow's or subscription's
-	// are freed with it, unless ending it failed.
-	mu       sync.Mutex
-	handlers map[cgo.Handle]struct{}
+	// users lists the entries of the registry that end with the session.
+	mu    sync.Mutex
+	users map[C.uintptr_t]struct{}
 }
 
 // NewSession makes a session that is not yet connected.
 func NewSession(properties []Property, handlers Handlers) (*Session, error) {
-	s := &Session{handlers: map[cgo.Handle]struct{}{}}
+	s := &Session{users: map[C.uintptr_t]struct{}{}}
 	var context, handle C.sol_handle
 	err := callWith([]Property{{createThread, On}}, func(list C.sol_properties) C.sol_status {
 		return C.solClient_context_create(list, &context, &C.sol_context_callbacks{}, C.sizeof_sol_context_callbacks)
@@ -42,16 +38,17 @@ func NewSession(properties []Property, handlers Handlers) (*Session, error) {
 func (s *Session) register(handlers Handlers) C.uintptr_t {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	user := cgo.NewHandle(handlers)
-	s.handlers[user] = struct{}{}
-	return C.uintptr_t(user)
+	user := C.uintptr_t(lastUser.Add(1))
+	registry.Store(user, handlers)
+	s.users[user] = struct{}{}
+	return user
 }
 
 func (s *Session) unregister(user C.uintptr_t) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.handlers, cgo.Handle(user))
-	cgo.Handle(user).Delete()
+	delete(s.users, user)
+	registry.Delete(user)
 }
 
 // Connect starts to connect. With ConnectBlocking off, an event tells how that ends.
@@ -71,8 +68,8 @@ func (s *Session) Destroy() {
 		C.solClient_session_destroy(&handle)
 	}
 	C.solClient_context_destroy(&context)
-	for user := range s.handlers {
-		user.Delete()
+	for user := range s.users {
+		registry.Delete(user)
 	}
 }
 
@@ -109,10 +106,18 @@ func (s *Session) NewTemporaryTopic() (string, error) {
 	})
 }
 
-// Provision creates a durable endpoint unless it exists.
-func (s *Session) Provision(properties []Property) error {
+// Provision creates a durable endpoint unless it exists. An event with the tag gives the answer.
+// The library's own way to wait for that would outlast a Disconnect.
+func (s *Session) Provision(properties []Property, tag uintptr) error {
 	return callWith(properties, func(list C.sol_properties) C.sol_status {
-		return C.solClient_session_endpointProvision(list, s.handle, provisionAndWait|ignoreExisting, nil, nil, 0)
+		return C.glue_provision(list, s.handle, ignoreExisting, C.uintptr_t(tag))
+	})
+}
+
+// AddSubscription asks the broker for a subscription whose messages are dropped. An event with the tag gives the answer.
+func (s *Session) AddSubscription(topic string, tag uintptr) error {
+	return call(func() C.sol_status {
+		return C.glue_add_subscription(s.handle, answerByEvent, cString(topic), C.uintptr_t(tag))
 	})
 }
 
@@ -120,11 +125,12 @@ func (s *Session) Provision(properties []Property) error {
 func (s *Session) Subscribe(topic string, handlers Handlers) (unsubscribe func() error, err error) {
 	user := s.register(handlers)
 	err = call(func() C.sol_status { return C.glue_subscribe(s.handle, subscribeAndWait, cString(topic), user) })
+	if err != nil {
+		s.unregister(user)
+		return nil, err
+	}
 	return func() error {
-		err := call(func() C.sol_status { return C.glue_unsubscribe(s.handle, subscribeAndWait, cString(topic), user) })
-		if err == nil {
-			s.unregister(user)
-		}
-		return err
-	}, err
+		defer s.unregister(user)
+		return call(func() C.sol_status { return C.glue_unsubscribe(s.handle, subscribeAndWait, cString(topic), user) })
+	}, nil
 }

@@ -1,0 +1,71 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+var errUnanswered = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke before the broker answered")
+
+// stall gives up on a broker that does not answer. Left alone, the library would send the request again for ever.
+func (c *connection) stall() {
+	c.fail(jms.Errorf(jms.ErrUnavailable, "Solace did not answer within %v", c.common.RequestTimeout))
+}
+
+// request is use for a call that waits for the broker, and that the library does not always time out itself.
+func (c *connection) request(native func() error) error {
+	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
+	err := c.use(native)
+	if failure := c.Err(); err != nil && failure != nil {
+		return failure
+	}
+	return err
+}
+
+// ask makes a request on one link, and waits for the event that answers it.
+func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccsmp.Error, err error) {
+	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
+	select {
+	case <-on.established:
+	case <-c.done:
+	}
+	if isClosed(on.broken) {
+		return nil, errUnanswered
+	}
+	answers := make(chan answer, 1)
+	tag := c.confirmations.expect(0, answers)
+	defer c.confirmations.forget(tag)
+	if err = c.use(func() error { return native(tag) }); err == nil {
+		select {
+		case a := <-answers:
+			refusal = a.refusal
+		case <-on.broken:
+		case <-c.done:
+			return nil, c.failure
+		}
+	}
+	if isClosed(on.broken) {
+		return nil, errUnanswered
+	}
+	return refusal, err
+}
+
+// roundTrip returns once the broker has read all that was written to a link. The library reports no answer
+// to an acknowledgement or an unbind, so this follows them with a subscription to the client's own inbox, which it has already.
+func (c *connection) roundTrip(on *link) error {
+	refusal, err := c.ask(on, func(tag uintptr) error {
+		inbox, err := c.session.Property(ccsmp.Inbox)
+		if err != nil {
+			return err
+		}
+		return c.session.AddSubscription(inbox, tag)
+	})
+	if refusal != nil && refusal.Response == 0 {
+		return classify(refusal) // Only the broker's own refusal shows that it has read this far.
+	}
+	return err
+}
