@@ -103,7 +103,7 @@ func (f *flowConsumer) applyWindow() error {
 		return cmp.Or(f.err(), error(errClosed))
 	}
 	was := b.limit
-	if b.limit = min(f.window, int(b.out.Load())+maxHeadroom); b.limit == was {
+	if b.limit = min(f.window, int(b.out.Load())+f.headroom()); b.limit == was {
 		return nil
 	}
 	return f.unlessBroken(f.connection.use(func() error {
@@ -115,6 +115,11 @@ func (f *flowConsumer) applyWindow() error {
 		}
 		return b.flow.Start()
 	}))
+}
+
+// headroom also enforces transport_window_size, which the library disregards when it is given a new limit.
+func (f *flowConsumer) headroom() int {
+	return min(cmp.Or(f.connection.transportWindow, maxWindow), maxHeadroom)
 }
 
 // unlessBroken drops the failure of a call that a break of the link cut short: Receive deals with the break.
