@@ -101,7 +101,7 @@ func TestClosingFailsOnlyTheSeenMessages(t *testing.T) {
 }
 
 func TestLoweringTheWindowBelowWhatIsOutBringsNoMore(t *testing.T) {
-	for name, out := range map[string]int{"a few": 10, "over a byte": 700} {
+	for name, out := range map[string]int{"a few": 40, "over a byte": 700} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t)
 			c := f.dial()
@@ -110,8 +110,11 @@ func TestLoweringTheWindowBelowWhatIsOutBringsNoMore(t *testing.T) {
 			held := from.take(out)
 			f.NoError(from.SetWindow(3))
 			from.ack(held[:1])
+			from.ack(held[1:20])
+			f.NoError(from.SetWindow(0))
+			f.NoError(from.SetWindow(3))
 			from.requireQuiet()
-			from.ack(held[1 : out-1])
+			from.ack(held[20 : out-1])
 			from.take(2)
 			from.requireQuiet()
 		})

@@ -19,6 +19,10 @@ import (
 // the broker the difference in one byte, so at 256 it would say 0, and the flow would stall.
 const maxHeadroom = maxWindow - 1
 
+// minPausedBatch is the size from which a batch is settled with the flow stopped. Running, the
+// library would write a frame for each message, to widen the broker's window by one.
+const minPausedBatch = 8
+
 // binding is one flow on one link.
 type binding struct {
 	flow *ccsmp.Flow
@@ -96,14 +100,16 @@ func (f *flowConsumer) unbind() error {
 }
 
 // applyWindow must follow every change in the window or in what is out, and come before settling.
-// The library knows no limit of 0, so that stops the flow.
-func (f *flowConsumer) applyWindow() error {
+func (f *flowConsumer) applyWindow() error { return f.limitTo(f.window) }
+
+// limitTo stops the flow for a window of 0, as the library knows no such limit.
+func (f *flowConsumer) limitTo(window int) error {
 	b := f.bound
 	if b == nil {
 		return cmp.Or(f.err(), error(errClosed))
 	}
 	was := b.limit
-	if b.limit = min(f.window, int(b.out.Load())+f.headroom()); b.limit == was {
+	if b.limit = min(window, int(b.out.Load())+f.headroom()); b.limit == was {
 		return nil
 	}
 	return f.unlessBroken(f.connection.use(func() error {
@@ -238,10 +244,14 @@ func (f *flowConsumer) settle(tags []jms.Tag, outcome ccsmp.Outcome) error {
 	b := f.bound
 	messages = slices.DeleteFunc(messages, func(m spooled) bool { return m.on != b || isClosed(b.link.broken) })
 	b.out.Add(-int64(len(messages)))
-	if err := f.applyWindow(); err != nil {
+	window := f.window
+	if len(messages) >= minPausedBatch {
+		window = 0
+	}
+	if err := f.limitTo(window); err != nil {
 		return err
 	}
-	return f.unlessBroken(f.connection.use(func() error {
+	err = f.unlessBroken(f.connection.use(func() error {
 		for _, m := range messages {
 			if err := b.flow.Settle(m.id, outcome); err != nil {
 				return err
@@ -249,6 +259,7 @@ func (f *flowConsumer) settle(tags []jms.Tag, outcome ccsmp.Outcome) error {
 		}
 		return nil
 	}))
+	return cmp.Or(err, f.applyWindow())
 }
 
 // Close fails the seen messages, so that the broker counts that attempt against its own limit of redeliveries.
