@@ -11,7 +11,7 @@ type catchUp struct {
 	deadline time.Time
 	// room ends it even if the publishers' clocks are behind and they never pause.
 	room int
-	// patience is how much longer the broker may be waited for. Time spent on the host does not count.
+	// patience is how much longer the broker may be waited for. Time spent on the host or on decoding does not count.
 	patience     time.Duration
 	waitingSince time.Time
 }
@@ -28,9 +28,9 @@ func (c *catchUp) wait() time.Duration {
 
 // observe ends a wait, and reports whether more from before the deadline may follow. Messages with no timestamp
 // use up the patience: those of a backlog come without a wait, and those that are being published do not.
-func (c *catchUp) observe(arrivals []arrival) (behind bool) {
-	c.room, c.patience = c.room-len(arrivals), c.patience-time.Since(c.waitingSince)
-	for _, a := range arrivals {
+func (c *catchUp) observe(batch received) (behind bool) {
+	c.room, c.patience = c.room-len(batch.arrivals), c.patience-max(0, batch.at.Sub(c.waitingSince))
+	for _, a := range batch.arrivals {
 		if sent := a.message.Timestamp; sent > c.deadline.UnixMilli() {
 			return false
 		} else if sent != 0 {

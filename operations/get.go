@@ -147,7 +147,7 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 		case batch := <-arrivals:
 			quiet.Reset(stallAfter)
 			if err = batch.err; err == nil {
-				err = g.take(batch.arrivals)
+				err = g.take(batch)
 			}
 		case <-g.timeout.C:
 			err = g.timeOut()
@@ -189,19 +189,19 @@ func (g *getRun) timeOut() error {
 		return g.end("")
 	case g.catchUp == nil:
 		g.catchUp = newCatchUp(g.deadline)
+		g.timeout.Reset(g.catchUp.wait())
 	case g.full() || !g.holding.Load():
 		return g.end("")
 	default:
-		g.catchUp.patience = caughtUpAfter // The wait was for our own decoding.
+		g.timeout.Reset(caughtUpAfter) // The broker has answered, and the wait is for our own decoding.
 	}
-	g.timeout.Reset(g.catchUp.wait())
 	return nil
 }
 
 // take hands arrivals over, and ends the call if they complete it.
-func (g *getRun) take(arrivals []arrival) error {
-	behind := g.catchUp != nil && g.catchUp.observe(arrivals)
-	if err := g.hand(arrivals); err != nil {
+func (g *getRun) take(batch received) error {
+	behind := g.catchUp != nil && g.catchUp.observe(batch)
+	if err := g.hand(batch.arrivals); err != nil {
 		return err
 	}
 	switch {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"sync/atomic"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -33,7 +34,9 @@ type arrival struct {
 
 type received struct {
 	arrivals []arrival
-	err      error
+	// at is when the provider handed them over.
+	at  time.Time
+	err error
 }
 
 type settled struct {
@@ -105,14 +108,14 @@ func (in *intake) receive(ctx context.Context, once bool) {
 	for {
 		deliveries, err := next(ctx)
 		in.holding.Store(len(deliveries) > 0)
-		arrivals := make([]arrival, len(deliveries))
+		at, arrivals := time.Now(), make([]arrival, len(deliveries))
 		for i, delivery := range deliveries {
 			a := &arrivals[i]
 			a.tag, a.message, a.size = delivery.Tag, delivery.Message, delivery.Message.Size()
 			a.document, a.misfit = in.plan.decoder.Decode(delivery.Message)
 		}
 		if len(arrivals) > 0 || ctx.Err() == nil {
-			in.received <- received{arrivals: arrivals, err: err}
+			in.received <- received{arrivals: arrivals, at: at, err: err}
 		}
 		in.holding.Store(false)
 		if once || err != nil || ctx.Err() != nil {
