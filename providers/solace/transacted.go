@@ -221,6 +221,10 @@ func (t *transactedConsumer) Close(context.Context, []jms.Tag) error {
 
 func (t *transactedConsumer) shut() error {
 	t.end(errClosed)
+	// Otherwise what one lane hands back would go to the next, and count as one more delivery.
+	for _, l := range t.lanes {
+		_ = l.do(func() error { return t.connection.use(l.flow.Stop) }) // Closing meets the same failure.
+	}
 	failures := make([]error, len(t.lanes))
 	var closing sync.WaitGroup
 	for i, l := range t.lanes {
