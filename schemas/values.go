@@ -84,7 +84,11 @@ func Decode(values Values, forms ...Form) Problems {
 		}
 		byDefault := binding.get()
 		problems.Check(id, binding.decode(values.Get(id)))
-		decoded = append(decoded, Value{ID: id, Text: binding.get()})
+		text := binding.get()
+		if text == "" && binding.Field.Type == Boolean {
+			text = "false" // A zero value has no text, and a condition may name this one.
+		}
+		decoded = append(decoded, Value{ID: id, Text: text})
 		if binding.get() != byDefault {
 			changed = append(changed, Value{ID: id, Text: binding.get()})
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -79,7 +80,11 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 		}
 	}
 	if err != nil {
-		return nil, jms.Because(jms.Classify(err).Kind, "cannot connect to Solace", err)
+		what := "cannot connect to Solace"
+		if clientID != "" {
+			what += " as " + strconv.Quote(clientID)
+		}
+		return nil, jms.Because(jms.Classify(err).Kind, what, err)
 	}
 	return c, nil
 }

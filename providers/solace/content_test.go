@@ -22,13 +22,10 @@ func TestTextInXMLAndTheSenderIDComeBack(t *testing.T) {
 	}
 }
 
-func TestBytesAreRefusedOnlyInTheVeryFormOfStructuredData(t *testing.T) {
+func TestBytesStayBytesEvenInTheFormOfStructuredData(t *testing.T) {
 	f := start(t)
 	c := f.dial()
-	for _, body := range []string{"\x1c\x05hi\x00", "\x28\x02", "\x2c\x02"} {
-		f.failsWith(jms.ErrInvalidDocument, c.trySend(message(jms.BytesMessage, queue, body)))
-	}
-	for _, body := range []string{"\x1c\x05hi!", "\x1c\x06hi\x00", "\x28\x03", "\x2f\x00", "\x18\x03a"} {
+	for _, body := range []string{"\x1c\x05hi\x00", "\x28\x02", "\x2c\x02", "\x1c\x05hi!", "\x1c\x06hi\x00", "\x28\x03", "\x2f\x00", "\x18\x03a"} {
 		c.send(message(jms.BytesMessage, queue, body))
 		got := c.next()
 		f.Equal(jms.BytesMessage, got.Class)
@@ -38,8 +35,8 @@ func TestBytesAreRefusedOnlyInTheVeryFormOfStructuredData(t *testing.T) {
 
 func TestAMessageWithBothPartsIsUnreadableAndSentOnWhole(t *testing.T) {
 	f := start(t)
-	// Only this way can a sender here set both: the XML part's length, the XML part, and the attachment.
-	c, m, parts := f.dial(), message(jms.BytesMessage, queue, ""), []byte("\x04<a/>attachment")
+	// Only this way can a sender here set both: the mark, the XML part's length, the XML part, and the attachment.
+	c, m, parts := f.dial(), message(jms.BytesMessage, queue, ""), []byte("\x80\x00\x00\x00\x04<a/>attachment")
 	m.Unreadable, m.Properties = &jms.Unreadable{Native: parts}, []jms.Entry{{Key: "kept", Value: jms.Int(1)}}
 	for range 2 {
 		c.send(m)

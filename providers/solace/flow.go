@@ -193,7 +193,11 @@ func (f *flowConsumer) resume(ctx context.Context) (*link, error) {
 	if err := cmp.Or(ctx.Err(), f.err()); err != nil {
 		return nil, err
 	}
-	err := f.unbind()
+	// The library binds the old flow again by itself. Destroyed before the broker has answered
+	// that, it is never unbound, and keeps its place on the endpoint from the new one. The
+	// library's thread has sent that bind when it hands over the first answer, so the second follows the bind's.
+	resumed := f.connection.currentLink()
+	err := cmp.Or(f.connection.roundTrip(resumed), f.connection.roundTrip(resumed), f.unbind())
 	for _, stale := range f.take(math.MaxInt) {
 		f.forget([]jms.Tag{stale.Tag})
 	}

@@ -5,7 +5,6 @@ package solace
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -72,44 +71,27 @@ func fromNativeDestination(d ccsmp.Destination) jms.Destination {
 	return jms.Destination{Kind: jms.DestinationKind(kind), Name: header(d.Name)}
 }
 
-// The type codes of the structured values that can be a whole attachment.
-const (
-	structuredString = 7
-	structuredMap    = 10
-	structuredStream = 11
-)
-
-// structured splits an attachment that is exactly one string, map or stream, and else gives 0. The library
-// does not say which was meant, so this goes by the form: a type, the size of the length, and that length.
-func structured(attachment []byte) (code byte, content []byte) {
-	if len(attachment) < 2 {
-		return 0, nil
-	}
-	code, start := attachment[0]>>2, min(2+int(attachment[0]&3), len(attachment))
-	length := 0
-	for _, b := range attachment[1:start] {
-		length = length<<8 | int(b)
-	}
-	content = attachment[start:]
-	isString := code == structuredString && bytes.HasSuffix(content, []byte{0})
-	if length != len(attachment) || (!isString && code != structuredMap && code != structuredStream) {
-		return 0, nil
-	}
-	return code, content
-}
-
 func readBody(m *jms.Message, native ccsmp.Message) (err error) {
 	xml, attachment := native.Parts()
-	switch {
+	switch mark := markOf(native.Frame()); {
 	case len(xml) > 0 && len(attachment) > 0:
 		m.Class = jms.BytesMessage
 		return errors.New("it has both an XML part and an attachment, and a JMS message has one body")
-	case len(xml) > 0:
+	case len(xml) > 0, mark == xmlMark && len(attachment) == 0:
 		m.Class, m.Body = jms.TextMessage, bytes.Clone(xml)
-	case len(attachment) == 0:
-		m.Class = jms.PlainMessage
+	case mark == textMark:
+		m.Class = jms.TextMessage
+		m.Body, err = readText(attachment)
+	case mark == mapMark:
+		m.Class = jms.MapMessage
+		m.Entries, err = readContainer(native, attachment, mark)
+	case mark == streamMark:
+		m.Class = jms.StreamMessage
+		m.Entries, err = readContainer(native, attachment, mark)
+	case mark == bytesMark, len(attachment) > 0:
+		m.Class, m.Body = jms.BytesMessage, bytes.Clone(attachment)
 	default:
-		err = readAttachment(m, native, attachment)
+		m.Class = jms.PlainMessage
 	}
 	if m.Class == jms.TextMessage && !utf8.Valid(m.Body) {
 		return errNotUTF8
@@ -117,35 +99,36 @@ func readBody(m *jms.Message, native ccsmp.Message) (err error) {
 	return err
 }
 
-func readAttachment(m *jms.Message, native ccsmp.Message, raw []byte) (err error) {
-	code, content := structured(raw)
-	switch code {
-	case structuredString:
-		m.Class, m.Body = jms.TextMessage, bytes.Clone(textOf(content))
-		return nil
-	case structuredMap:
-		m.Class = jms.MapMessage
-	case structuredStream:
-		m.Class = jms.StreamMessage
-	default:
-		m.Class, m.Body = jms.BytesMessage, bytes.Clone(raw)
-		return nil
+var errMismarked = errors.New("its attachment is not what its sender marked it as")
+
+// readText gives nil for null text.
+func readText(attachment []byte) ([]byte, error) {
+	if len(attachment) == 0 {
+		return nil, nil
+	}
+	content, ok := contentOf(attachment, textMark)
+	if !ok {
+		return nil, errMismarked
+	}
+	return bytes.Clone(textOf(content)), nil
+}
+
+func readContainer(native ccsmp.Message, attachment []byte, mark bodyMark) ([]jms.Entry, error) {
+	if len(attachment) == 0 {
+		return nil, nil
+	}
+	if _, ok := contentOf(attachment, mark); !ok {
+		return nil, errMismarked
 	}
 	body, err := native.Body()
-	if err == nil {
-		m.Entries, err = readEntries(body, code == structuredMap, 0)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return readEntries(body, mark == mapMark, 0)
 }
 
 // textOf drops only the final NUL, so one that a Java sender put inside a string cuts nothing off.
 func textOf(terminated []byte) []byte { return bytes.TrimSuffix(terminated, []byte{0}) }
-
-// keepParts saves a body as it is: the XML part's length, the XML part, and the attachment.
-func keepParts(native ccsmp.Message) []byte {
-	xml, attachment := native.Parts()
-	return slices.Concat(binary.AppendUvarint(nil, uint64(len(xml))), xml, attachment)
-}
 
 // readEntries returns what it could read even with an error.
 func readEntries(container ccsmp.Container, keyed bool, depth int) (entries []jms.Entry, err error) {

@@ -45,9 +45,24 @@ func TestSendsAcrossReconnectsAreNeitherLostNorDoubled(t *testing.T) {
 		f.double.DropLinks()
 	}
 	for _, receipt := range send() {
-		f.NoError(receipt.Err)
+		if receipt.Err != nil {
+			f.ErrorIs(receipt.Err, jms.ErrOutcomeUnknown)
+		}
 	}
 	f.Equal(bodies, f.remaining())
+}
+
+func TestASendThatWasOnItsWayAtABreakIsNotCalledConfirmed(t *testing.T) {
+	f := start(t)
+	proxy, viaProxy := f.proxy()
+	c := f.dial(viaProxy)
+	proxy.SwallowFrom([]byte("in doubt"))
+	send := inBackground(func() []jms.Receipt { return c.producer.Send(f.ctx, texts(queue, "in doubt")) })
+	<-proxy.Swallowed()
+	proxy.CutAll()
+	f.ErrorIs(send()[0].Err, jms.ErrOutcomeUnknown)
+	c.sendTexts(queue, "next")
+	f.Equal([]string{"in doubt", "next"}, f.remaining())
 }
 
 func TestAProducerCommitsAfterAReconnect(t *testing.T) {

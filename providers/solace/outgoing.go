@@ -4,7 +4,6 @@ package solace
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"strings"
@@ -74,9 +73,6 @@ func (s *settings) putBody(native ccsmp.Message, m *jms.Message) error {
 	case jms.TextMessage:
 		return s.putText(native, m.Body)
 	case jms.BytesMessage:
-		if code, _ := structured(m.Body); code != 0 {
-			return errors.New("its bytes have the very form of Solace's structured data, and receivers would decode them as that")
-		}
 		return native.SetParts(nil, m.Body)
 	case jms.MapMessage:
 		body, err := native.NewBody(ccsmp.MapField, jms.SizeOf(m.Entries))
@@ -100,15 +96,6 @@ func (s *settings) putText(native ccsmp.Message, text []byte) error {
 		return native.SetParts(text, nil)
 	}
 	return native.SetText(text)
-}
-
-// restoreParts undoes keepParts.
-func restoreParts(native ccsmp.Message, kept []byte) error {
-	xmlSize, used := binary.Uvarint(kept)
-	if used <= 0 || xmlSize > uint64(len(kept)-used) {
-		return errors.New("its unreadable content did not come from Solace")
-	}
-	return native.SetParts(kept[used:][:xmlSize], kept[used:][xmlSize:])
 }
 
 // fill writes entries into a container that was just opened, with openErr, and closes it.

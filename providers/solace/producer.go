@@ -65,10 +65,20 @@ func (p *producer) prepare(m *jms.Message) (native ccsmp.Message, id string, err
 	return native, id, err
 }
 
+// published is a message that waits for the broker's answer.
+type published struct {
+	tag uintptr
+	on  *link
+}
+
+// errResumed explains a confirmation that proves nothing: on resuming, the broker names only the last message that
+// it dealt with, so one whose refusal was lost with the link is taken for confirmed.
+var errResumed = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke before its answer")
+
 // Send writes every message before it waits for the first answer.
 func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
 	receipts, answers := make([]jms.Receipt, len(messages)), make(chan answer, len(messages))
-	awaited := map[int]uintptr{}
+	awaited := map[int]published{}
 	// Each message is held back until the next is built, to know which is the last: only that asks for an answer at once.
 	var held ccsmp.Message
 	heldIndex := -1
@@ -98,12 +108,13 @@ func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Rece
 	return receipts
 }
 
-func (p *producer) publish(native ccsmp.Message, last bool, index int, answers chan<- answer, awaited map[int]uintptr) error {
+func (p *producer) publish(native ccsmp.Message, last bool, index int, answers chan<- answer, awaited map[int]published) error {
 	c := p.connection
 	if err := c.Err(); err != nil {
 		return jms.Because(jms.ErrUnavailable, "not sent", err)
 	}
 	var tag uintptr
+	on := c.currentLink()
 	if !c.direct {
 		tag = c.confirmations.expect(index, answers)
 	}
@@ -115,7 +126,7 @@ func (p *producer) publish(native ccsmp.Message, last bool, index int, answers c
 	})
 	switch {
 	case err == nil && !c.direct:
-		awaited[index] = tag
+		awaited[index] = published{tag: tag, on: on}
 	case errors.Is(err, jms.ErrUnavailable):
 		// The window stayed full, or the link broke in mid-write. Later messages must not pass this one.
 		c.fail(jms.Because(jms.ErrUnavailable, "Solace took no more messages", err))
@@ -127,7 +138,7 @@ func (p *producer) publish(native ccsmp.Message, last bool, index int, answers c
 	return err
 }
 
-func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-chan answer, awaited map[int]uintptr) {
+func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-chan answer, awaited map[int]published) {
 	c := p.connection
 	silence := time.AfterFunc(c.common.RequestTimeout, c.stall)
 	defer silence.Stop()
@@ -146,12 +157,15 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 			continue
 		}
 		silence.Reset(c.common.RequestTimeout)
-		if delete(awaited, a.index); a.refusal != nil {
+		if a.refusal != nil {
 			receipts[a.index].Err = refusal(a.refusal)
+		} else if sent, ok := awaited[a.index]; ok && isClosed(sent.on.broken) {
+			receipts[a.index].Err = unconfirmed("the send", errResumed)
 		}
+		delete(awaited, a.index)
 	}
-	for index, tag := range awaited {
-		c.confirmations.forget(tag)
+	for index, sent := range awaited {
+		c.confirmations.forget(sent.tag)
 		receipts[index].Err = unconfirmed("the send", cmp.Or(c.Err(), ctx.Err()))
 	}
 }

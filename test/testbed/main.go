@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"sync"
 	"testing"
@@ -64,6 +65,14 @@ func sharedTempDir(purpose string) (string, error) {
 	}
 	afterAllTests(func() error { return os.RemoveAll(dir) })
 	return dir, nil
+}
+
+// NeedProgram skips or fails the test, as a missing Java would, unless the program is on PATH.
+func NeedProgram(t testing.TB, name string) {
+	t.Helper()
+	if _, err := exec.LookPath(name); err != nil {
+		skipOrFail(t, fmt.Errorf("%w: %w", ErrNoJava, err))
+	}
 }
 
 // skipOrFail ends the test if err is not nil.

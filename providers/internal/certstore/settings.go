@@ -38,7 +38,7 @@ func (s *Settings) Bindings() []schemas.Binding {
 		s.keyStorePassword.Bindings(),
 		s.keyPassword.Bindings(),
 		[]schemas.Binding{schemas.BindText(&s.keyAlias, schemas.Field{
-			ID: "key_alias", Label: "Key Alias", Help: "Which key of a JKS key store to use, if it has several.",
+			ID: "key_alias", Label: "Key Alias", Help: "Which key of a JKS or PKCS12 key store to use, if it has several.",
 		})},
 	)
 }

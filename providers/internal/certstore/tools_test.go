@@ -11,12 +11,14 @@ import (
 
 	"github.com/jms-connector/jms-connector/schemas"
 	"github.com/jms-connector/jms-connector/test/solacebed/testca"
+	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
 // run takes the command's fixed words as one string, and then those that may have spaces.
 func run(t *testing.T, command string, more ...string) {
 	t.Helper()
 	words := append(strings.Fields(command), more...)
+	testbed.NeedProgram(t, words[0])
 	output, err := exec.CommandContext(t.Context(), words[0], words[1:]...).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }

@@ -72,6 +72,13 @@ func (c Container) Add(name string, f Field) error {
 	})
 }
 
+// AddEncoded appends a field that is in its wire form already.
+func (c Container) AddEncoded(name string, encoded []byte) error {
+	return call(func() C.sol_status {
+		return C.solClient_container_addUnknownField(C.sol_handle(c), (*C.uint8_t)(unsafe.SliceData(encoded)), C.size_t(len(encoded)), cName(name))
+	})
+}
+
 // Open appends a MapField or a StreamField, which must be closed before anything else is added to c.
 func (c Container) Open(name string, kind FieldType) (Container, error) {
 	return newContainer(func(handle *C.sol_handle) C.sol_status {

@@ -67,6 +67,7 @@ sol_bool solClient_msg_isRedelivered(sol_handle);
 sol_status solClient_msg_getReplicationGroupMessageId(sol_handle, sol_spool_id *, size_t);
 sol_status solClient_replicationGroupMessageId_toString(sol_spool_id *, size_t, char *, size_t);
 
+sol_status solClient_msg_getSMFPtr(sol_handle, uint8_t **, uint32_t *);
 sol_status solClient_msg_setXml(sol_handle, const void *, uint32_t);
 sol_status solClient_msg_getXmlPtr(sol_handle, void **, uint32_t *);
 sol_status solClient_msg_setBinaryAttachment(sol_handle, const void *, uint32_t);
@@ -89,6 +90,7 @@ sol_status solClient_container_addFloat(sol_handle, float, const char *);
 sol_status solClient_container_addDouble(sol_handle, double, const char *);
 sol_status solClient_container_addString(sol_handle, const char *, const char *);
 sol_status solClient_container_addByteArray(sol_handle, const uint8_t *, uint32_t, const char *);
+sol_status solClient_container_addUnknownField(sol_handle, const uint8_t *, size_t, const char *);
 sol_status solClient_container_openSubMap(sol_handle, sol_handle *, const char *);
 sol_status solClient_container_openSubStream(sol_handle, sol_handle *, const char *);
 sol_status solClient_container_getNextField(sol_handle, sol_field *, size_t, const char **);

@@ -191,6 +191,16 @@ func (m Message) Parts() (xml, attachment []byte) {
 	return xml, attachment
 }
 
+// Frame gives a view of a received message as it was on the wire, which lasts as long as the message.
+func (m Message) Frame() []byte {
+	var data *C.uint8_t
+	var size C.uint32_t
+	if C.solClient_msg_getSMFPtr(C.sol_handle(m), &data, &size) != statusOK {
+		return nil
+	}
+	return unsafe.Slice((*byte)(data), size)
+}
+
 // SetText makes the attachment a structured string.
 func (m Message) SetText(text []byte) error {
 	return call(func() C.sol_status { return C.solClient_msg_setBinaryAttachmentString(C.sol_handle(m), cString(text)) })
