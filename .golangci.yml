@@ -36,6 +36,10 @@ linters:
             - pkg: github.com/jms-connector/jms-connector/providers
             - pkg: github.com/jms-connector/jms-connector/plugin
             - pkg: google.golang.org/grpc
+  exclusions:
+    rules:
+      - path: providers/solace/ccsmp/
+        text: dupSubExpr # The comparison is in the code that cgo generates.
 
 formatters:
   enable:

@@ -96,8 +96,6 @@ func (c Container) Close() error {
 }
 
 // Next reads a field, or returns io.EOF after the last.
-//
-//nolint:gocritic // It objects to a comparison in the code that cgo generates.
 func (c Container) Next() (name string, value Field, err error) {
 	var field C.sol_field
 	var key *C.char

@@ -104,8 +104,6 @@ func cBool(v bool) C.sol_bool {
 }
 
 // Headers reads them. TimeToLive is what is left of it.
-//
-//nolint:gocritic // It objects to a comparison in the code that cgo generates.
 func (m Message) Headers() Headers {
 	// The library leaves each of these as it is where the message has none.
 	var out struct {
@@ -177,8 +175,6 @@ func (m Message) SetParts(xml, attachment []byte) error {
 }
 
 // Parts gives views of the XML part and the raw attachment, which last as long as the message.
-//
-//nolint:gocritic // It objects to a comparison in the code that cgo generates.
 func (m Message) Parts() (xml, attachment []byte) {
 	var data unsafe.Pointer
 	var size C.uint32_t

@@ -17,8 +17,6 @@ type Session struct {
 }
 
 // NewSession makes a session that is not yet connected.
-//
-//nolint:gocritic // It objects to a comparison in the code that cgo generates.
 func NewSession(properties []Property, handlers Handlers) (*Session, error) {
 	s := &Session{users: map[C.uintptr_t]struct{}{}}
 	var context, handle C.sol_handle
