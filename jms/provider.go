@@ -112,6 +112,9 @@ type Source struct {
 	Independent int
 	// Rejecting says that the consumer, which is not Transacted, will also settle by Reject.
 	Rejecting bool
+	// Resumable lets the consumer go on after a provider's library has reconnected by itself. What
+	// was unsettled or just acknowledged then comes again, and settling its old tags does nothing.
+	Resumable bool
 	// Window is the first value of Consumer.SetWindow.
 	Window int
 }

@@ -81,6 +81,10 @@ func (o *deadLetterOffice) close(ctx context.Context) {
 	}
 }
 
+func defaultDeadLetters(origin jms.Destination) jms.Destination {
+	return jms.Destination{Kind: jms.Queue, Name: deadLetterPrefix + origin.Name}
+}
+
 // deadLetterCopy keeps the body, headers and properties. The copy is persistent and never expires.
 func (p *listenPlan) deadLetterCopy(j *job, reason *jms.Error) *jms.Message {
 	origin := p.source.Destination
@@ -90,7 +94,7 @@ func (p *listenPlan) deadLetterCopy(j *job, reason *jms.Error) *jms.Message {
 	duplicate := *j.message
 	duplicate.Destination, duplicate.DeliveryMode = p.deadLetters, jms.Persistent
 	if p.deadLetters.IsZero() {
-		duplicate.Destination = jms.Destination{Kind: jms.Queue, Name: deadLetterPrefix + origin.Name}
+		duplicate.Destination = defaultDeadLetters(origin)
 	}
 	duplicate.Properties = jms.Overlay(j.message.Properties, []jms.Entry{
 		{Key: "dlq_destination", Value: jms.String(origin.String())},

@@ -145,7 +145,11 @@ func (l *listener) onPosted(letters []letter) {
 			l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was rejected, for the broker to move to its dead message queue", letter.reason)))
 		case letter.err == nil:
 			l.pending = append(l.pending, j.tag)
-			l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was moved to %s", letter.reason, letter.to)))
+			how := "moved"
+			if l.plan.Provider.Capabilities.Direct {
+				how = "sent, with no confirmation,"
+			}
+			l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was %s to %s", letter.reason, how, letter.to)))
 		default:
 			l.strand(letter)
 		}

@@ -18,6 +18,7 @@ func (c *Connector) planListen(request Request) (*listenPlan, schemas.Problems) 
 	p := &listenPlan{}
 	t, problems := c.resolve(request, &p.settings)
 	p.sourcePlan = planSource(t, p.settings.Source, p.settings.UseTransaction, &problems)
+	p.source.Resumable = true
 	p.planPolicy(&problems)
 	p.planDeadLetters(&problems)
 	if t.Provider.Capabilities.SharedByListeners {
@@ -59,9 +60,21 @@ func (p *listenPlan) planDeadLetters(problems *schemas.Problems) {
 	p.deadLetters = p.parseDestination("dead_letter_destination", p.settings.DeadLetterDestination, false, problems)
 	switch {
 	case p.deadLetters.IsZero():
+		p.checkDefaultDeadLetters(problems)
 	case p.deadLetters.Kind != jms.Queue:
 		problems.Addf("dead_letter_destination", "must be a queue: a %v keeps nothing while nobody is receiving", p.deadLetters.Kind)
 	case p.deadLetters == p.source.Destination:
 		problems.Addf("dead_letter_destination", "is the listener's own destination, so a bad message would go round for ever")
+	}
+}
+
+// checkDefaultDeadLetters can do so only where the source is one destination whose name is known already.
+func (p *listenPlan) checkDefaultDeadLetters(problems *schemas.Problems) {
+	source := p.source.Destination
+	if p.source.Rejecting || source.IsZero() || source.IsTemporary() || p.checkDestination(source, false) != nil {
+		return
+	}
+	if err := p.checkDestination(defaultDeadLetters(source), false); err != nil {
+		problems.Addf("dead_letter_destination", "is required, as the broker would refuse the default one: %v", err)
 	}
 }

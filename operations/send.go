@@ -57,6 +57,8 @@ func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
 	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
 	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, &problems)
 	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, &problems)
+	askedToPersist := request.Operation.Get("delivery_mode") != "" && p.settings.DeliveryMode == jms.Persistent
+	p.require("delivery_mode", askedToPersist, !p.Provider.Capabilities.Direct, &problems)
 	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, &problems)
 	return p, problems
 }

@@ -48,7 +48,10 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 	}
 	if settings.DurableSubscription {
 		p.source.Subscription = settings.SubscriptionName
-		if !t.Provider.Capabilities.GlobalSubscriptions {
+		if t.Provider.Capabilities.GlobalSubscriptions {
+			// Such a subscription is an endpoint on the broker, and named as a queue is.
+			problems.Check("subscription_name", t.checkDestination(jms.Destination{Kind: jms.Queue, Name: settings.SubscriptionName}, false))
+		} else {
 			p.clientID = cmp.Or(p.clientID, durableClientPrefix+settings.SubscriptionName)
 		}
 		if strings.TrimSpace(settings.SubscriptionName) == "" {

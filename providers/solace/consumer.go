@@ -172,4 +172,4 @@ func (l *ledger[Handle]) refuse(way string) error {
 }
 
 // errGap ends a consumer that cannot go on unharmed after the library has reconnected.
-var errGap = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke, and with it this consumer's transaction or non-durable subscription")
+var errGap = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke, and only a listener on a durable endpoint, with no transaction, can go on after that")

@@ -173,7 +173,7 @@ func (f *flowConsumer) resume(ctx context.Context) (*link, error) {
 	f.binding.Lock()
 	b := f.bound
 	f.binding.Unlock()
-	if b != nil && isClosed(b.link.broken) && !isDurable(f.source) {
+	if b != nil && isClosed(b.link.broken) && (!isDurable(f.source) || !f.source.Resumable) {
 		f.end(errGap)
 	}
 	if err := cmp.Or(ctx.Err(), f.err()); err != nil {
@@ -197,7 +197,11 @@ func (f *flowConsumer) resume(ctx context.Context) (*link, error) {
 	// that, it is never unbound, and keeps its place on the endpoint from the new one. The
 	// library's thread has sent that bind when it hands over the first answer, so the second follows the bind's.
 	resumed := f.connection.currentLink()
-	err := cmp.Or(f.connection.roundTrip(resumed), f.connection.roundTrip(resumed), f.unbind())
+	err := cmp.Or(f.connection.roundTrip(resumed), f.connection.roundTrip(resumed))
+	if isClosed(resumed.broken) {
+		return b.link, nil // The next round waits for the next link.
+	}
+	err = cmp.Or(err, f.unbind())
 	for _, stale := range f.take(math.MaxInt) {
 		f.forget([]jms.Tag{stale.Tag})
 	}

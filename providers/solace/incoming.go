@@ -18,7 +18,10 @@ import (
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
-var errNotUTF8 = errors.New("it has text that is not UTF-8")
+var errNotText = errors.New("it has text that is not UTF-8, or has a NUL")
+
+// isText refuses a NUL too: such text could not be sent on, even as a dead letter, except as the bytes that it came in.
+func isText(text []byte) bool { return utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 }
 
 // fromNative copies a message into Go. It never fails: one that cannot be decoded is marked Unreadable.
 func fromNative(native ccsmp.Message, receipt ccsmp.Receipt) *jms.Message {
@@ -93,8 +96,8 @@ func readBody(m *jms.Message, native ccsmp.Message) (err error) {
 	default:
 		m.Class = jms.PlainMessage
 	}
-	if m.Class == jms.TextMessage && !utf8.Valid(m.Body) {
-		return errNotUTF8
+	if m.Class == jms.TextMessage && !isText(m.Body) {
+		return errNotText
 	}
 	return err
 }
@@ -127,7 +130,7 @@ func readContainer(native ccsmp.Message, attachment []byte, mark bodyMark) ([]jm
 	return readEntries(body, mark == mapMark, 0)
 }
 
-// textOf drops only the final NUL, so one that a Java sender put inside a string cuts nothing off.
+// textOf drops only the final NUL, so one inside a string cuts nothing off.
 func textOf(terminated []byte) []byte { return bytes.TrimSuffix(terminated, []byte{0}) }
 
 // readEntries returns what it could read even with an error.
@@ -149,8 +152,8 @@ func readEntries(container ccsmp.Container, keyed bool, depth int) (entries []jm
 		switch value, valueErr := readValue(field, depth); {
 		case valueErr != nil:
 			err = valueErr
-		case !utf8.ValidString(name):
-			err = errNotUTF8
+		case !isText([]byte(name)):
+			err = errNotText
 		case seen[name]:
 			err = fmt.Errorf("it has two values under the key %q", name)
 		default:
@@ -186,8 +189,8 @@ func readValue(field ccsmp.Field, depth int) (jms.Value, error) {
 	case ccsmp.DoubleField:
 		return jms.Double(field.Float), nil
 	case ccsmp.StringField:
-		if !utf8.Valid(field.Data) {
-			return jms.Value{}, errNotUTF8
+		if !isText(textOf(field.Data)) {
+			return jms.Value{}, errNotText
 		}
 		return jms.String(string(textOf(field.Data))), nil
 	case ccsmp.BytesField:

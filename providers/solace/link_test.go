@@ -15,7 +15,11 @@ import (
 // reconnect drops the link, and returns once a send has been confirmed on the next.
 func (c *client) reconnect() {
 	c.double.DropLinks()
-	c.sendTexts(jms.Destination{Kind: jms.Topic, Name: "nobody"}, "probe")
+	probe := message(jms.TextMessage, jms.Destination{Kind: jms.Topic, Name: "nobody"}, "probe")
+	if err := c.trySend(probe); err != nil {
+		c.ErrorIs(err, jms.ErrOutcomeUnknown, "it left before the break was noticed")
+		c.send(probe)
+	}
 }
 
 func TestADroppedLinkWithoutRetriesEndsEverything(t *testing.T) {
@@ -94,6 +98,7 @@ func TestADurableConsumerResumesAndDropsTheOldLinksAcks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := start(t)
 			c := f.dial()
+			source.Resumable = true
 			from := c.consume(source)
 			c.sendTexts(source.Destination, "a", "b")
 			old := from.take(2)
@@ -118,9 +123,10 @@ func TestConsumersThatCannotResumeEndWithAnError(t *testing.T) {
 		source   jms.Source
 		settings schemas.Values
 	}{
-		"transacted":  {source: jms.Source{Destination: queue, Transacted: true, Window: 1}},
-		"non-durable": {source: jms.Source{Destination: topic, Window: 1}},
-		"direct":      {source: jms.Source{Destination: topic}, settings: schemas.Values{direct}},
+		"transacted":    {source: jms.Source{Destination: queue, Transacted: true, Window: 1}},
+		"not resumable": {source: jms.Source{Destination: queue, Window: 1}},
+		"non-durable":   {source: jms.Source{Destination: topic, Resumable: true, Window: 1}},
+		"direct":        {source: jms.Source{Destination: topic}, settings: schemas.Values{direct}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t)
@@ -259,7 +265,8 @@ func TestFailoverToAnotherAddressOfTheSameBrokerResumes(t *testing.T) {
 	send := inBackground(func() error { return c.trySend(message(jms.TextMessage, topic, "a")) })
 	<-first.Swallowed()
 	first.CutAll()
-	f.NoError(send())
+	f.ErrorIs(send(), jms.ErrOutcomeUnknown)
+	c.sendTexts(topic, "b")
 }
 
 func TestCloseEndsABlockedCall(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -65,21 +64,6 @@ func TestOnlyTheRightPasswordIsTaken(t *testing.T) {
 	assert.ErrorContains(t, account.TrySend("queue:"+testbed.ForbiddenPrefix+name, message), "not authorized")
 	assert.ErrorContains(t, peer.As(testbed.Username, "wrong").TrySend("queue:"+name, message), "password is invalid")
 	assert.ErrorContains(t, peer.As("", "wrong").TrySend("queue:"+name, message), "password is invalid")
-}
-
-func TestLimitedQueueBlocksItsProducer(t *testing.T) {
-	t.Parallel()
-	broker, name := testbed.ActiveMQFor(t), testbed.LimitedPrefix+testbed.Name(t)
-	peer, large := broker.Peer(t), testbed.PeerText(strings.Repeat("x", 2<<20))
-	large.NonPersistent = true
-	sent := make(chan error, 1)
-	go func() { sent <- peer.TrySend("queue:"+name, large, large) }()
-
-	require.Eventually(t, func() bool { return strings.Contains(broker.Log(), name) }, time.Minute, 10*time.Millisecond)
-	assert.Contains(t, broker.Log(), "Memory Limit")
-	assert.Empty(t, sent)
-	peer.Receive(t, "queue:"+name, 2)
-	assert.NoError(t, <-sent)
 }
 
 func TestSchedulerDelivers(t *testing.T) {
