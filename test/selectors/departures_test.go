@@ -141,10 +141,12 @@ func TestWhereTheSpecificationIsSilentWeFollowActiveMQ(t *testing.T) {
 	}
 }
 
-func TestOnAQueueASelectorSeesOnlyTheFirstPage(t *testing.T) {
-	const maxPageSize = 200
+// The broker may load a further page while the first is not full, so how far it
+// sees past 200 depends on timing. The match that it must miss is five pages deep.
+func TestOnAQueueASelectorMissesAMatchPagesDeep(t *testing.T) {
+	const depth = 1000
 	queue := newDestination(t, jms.Queue)
-	for position := int32(1); position <= maxPageSize+1; position++ {
+	for position := int32(1); position <= depth; position++ {
 		queue.send(messageWith(jms.Entry{Key: "position", Value: jms.Int(position)}))
 	}
 
@@ -155,7 +157,7 @@ func TestOnAQueueASelectorSeesOnlyTheFirstPage(t *testing.T) {
 	require.Len(t, deliveries, 1)
 	require.NoError(t, lastOnPage.Close(queue.ctx, nil))
 
-	pastPage, err := queue.connection.NewConsumer(queue.ctx, jms.Source{Destination: queue.name, Selector: "position = 201"})
+	pastPage, err := queue.connection.NewConsumer(queue.ctx, jms.Source{Destination: queue.name, Selector: "position = 1000"})
 	require.NoError(t, err)
 	deliveries, err = pastPage.Poll(queue.ctx)
 	require.NoError(t, err)
