@@ -76,3 +76,13 @@ func Classify(err error) *Error {
 func Because(kind Kind, what string, cause error) *Error {
 	return &Error{Kind: kind, Message: what + ": " + cause.Error(), Code: Classify(cause).Code}
 }
+
+// RolledBack is the failure of a transaction that is known to have had no effect.
+func RolledBack(cause error) error {
+	return Because(ErrRolledBack, "the transaction was rolled back", cause)
+}
+
+// Unconfirmed is the failure of work that the broker may have done all the same.
+func Unconfirmed(what string, cause error) error {
+	return Because(ErrOutcomeUnknown, "the outcome is unknown, as "+what+" was not confirmed", cause)
+}

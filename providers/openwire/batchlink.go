@@ -53,7 +53,7 @@ func (b *batchLink) healthy() bool { return b.link.err() == nil && b.link.fault.
 
 func (b *batchLink) commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
 	if ctx.Err() != nil {
-		return nil, rolledBack(ctx.Err())
+		return nil, jms.RolledBack(ctx.Err())
 	}
 	defer b.reset()
 	var transaction wire.TransactionID
@@ -63,10 +63,10 @@ func (b *batchLink) commit(ctx context.Context, messages []*jms.Message) ([]stri
 	ids, err := b.stage(messages, &transaction)
 	if !keepLink() {
 		<-b.link.done
-		return nil, rolledBack(ctx.Err())
+		return nil, jms.RolledBack(ctx.Err())
 	}
 	if fault := b.link.fault.Load(); fault != nil && err == nil {
-		err = rolledBack(fault)
+		err = jms.RolledBack(fault)
 	}
 	if err != nil {
 		return nil, b.undo(transaction, err)
@@ -129,7 +129,7 @@ func (b *batchLink) prove(d jms.Destination, accepted bool) {
 func (b *batchLink) undo(transaction wire.TransactionID, cause error) error {
 	if broken := b.link.err(); broken != nil {
 		if b.link.stalled.Load() {
-			return rolledBack(broken)
+			return jms.RolledBack(broken)
 		}
 		return unconfirmed("the transaction", broken)
 	}
@@ -139,8 +139,4 @@ func (b *batchLink) undo(transaction wire.TransactionID, cause error) error {
 		b.link.abandon(errors.Join(cause, err))
 	}
 	return cause
-}
-
-func rolledBack(cause error) error {
-	return jms.Because(jms.ErrRolledBack, "the transaction was rolled back", cause)
 }

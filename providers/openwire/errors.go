@@ -30,7 +30,7 @@ func brokerError(e wire.Exception) *jms.Error {
 // a refusal by the broker, nothing shows that it was not done.
 func unconfirmed(what string, err error) error {
 	if errors.Is(err, jms.ErrUnavailable) {
-		return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as "+what+" was not confirmed", err)
+		return jms.Unconfirmed(what, err)
 	}
 	return err
 }

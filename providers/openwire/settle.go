@@ -18,7 +18,7 @@ func (c *consumer) Ack(_ context.Context, tags []jms.Tag) error {
 
 func (c *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
 	if ctx.Err() != nil {
-		return rolledBack(ctx.Err())
+		return jms.RolledBack(ctx.Err())
 	}
 	frames, transaction := c.link.begin(nil)
 	frames, err := c.appendAcks(frames, tags, transaction)

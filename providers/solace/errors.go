@@ -59,11 +59,3 @@ func kindOf(native *ccsmp.Error) jms.Kind {
 		return jms.ErrUnavailable
 	}
 }
-
-func rolledBack(cause error) error {
-	return jms.Because(jms.ErrRolledBack, "the transaction was rolled back", cause)
-}
-
-func unconfirmed(what string, cause error) error {
-	return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as "+what+" was not confirmed", cause)
-}

@@ -130,7 +130,7 @@ func (p *producer) publish(native ccsmp.Message, last bool, index int, answers c
 	case errors.Is(err, jms.ErrUnavailable):
 		// The window stayed full, or the link broke in mid-write. Later messages must not pass this one.
 		c.fail(jms.Because(jms.ErrUnavailable, "Solace took no more messages", err))
-		err = unconfirmed("the send", err)
+		err = jms.Unconfirmed("the send", err)
 		fallthrough
 	default:
 		c.confirmations.forget(tag)
@@ -160,20 +160,20 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 		if a.refusal != nil {
 			receipts[a.index].Err = refusal(a.refusal)
 		} else if sent, ok := awaited[a.index]; ok && isClosed(sent.on.broken) {
-			receipts[a.index].Err = unconfirmed("the send", errResumed)
+			receipts[a.index].Err = jms.Unconfirmed("the send", errResumed)
 		}
 		delete(awaited, a.index)
 	}
 	for index, sent := range awaited {
 		c.confirmations.forget(sent.tag)
-		receipts[index].Err = unconfirmed("the send", cmp.Or(c.Err(), ctx.Err()))
+		receipts[index].Err = jms.Unconfirmed("the send", cmp.Or(c.Err(), ctx.Err()))
 	}
 }
 
 // refusal is definite even where the broker's reason is that it is not available, but only if it is the broker's.
 func refusal(cause *ccsmp.Error) error {
 	if cause.Response == 0 {
-		return unconfirmed("the send", classify(cause))
+		return jms.Unconfirmed("the send", classify(cause))
 	}
 	err := jms.Classify(classify(cause))
 	if err.Kind == jms.ErrUnavailable {
@@ -221,13 +221,13 @@ func (p *producer) stage(ctx context.Context, t *transaction, messages []*jms.Me
 			native.Free()
 		}
 		if ids[i] = id; errors.Is(err, jms.ErrUnavailable) {
-			return rolledBack(err)
+			return jms.RolledBack(err)
 		} else if err != nil {
 			return &jms.BatchError{Index: i, Err: err}
 		}
 	}
 	if ctx.Err() != nil {
-		return rolledBack(ctx.Err())
+		return jms.RolledBack(ctx.Err())
 	}
 	return nil
 }

@@ -167,7 +167,7 @@ func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
 		return err
 	}
 	if ctx.Err() != nil {
-		return rolledBack(ctx.Err())
+		return jms.RolledBack(ctx.Err())
 	}
 	counts := map[*lane]int{}
 	for _, l := range holders {
@@ -189,7 +189,7 @@ func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
 	case len(failures) == len(counts) && (len(counts) == 1 || !errors.Is(errors.Join(failures...), jms.ErrOutcomeUnknown)):
 		return failures[0]
 	}
-	return unconfirmed("the commit of every message", errors.Join(failures...))
+	return jms.Unconfirmed("the commit of every message", errors.Join(failures...))
 }
 
 // commitLane runs on the lane's thread, so no fetch can add to what it covers.
@@ -201,7 +201,7 @@ func (t *transactedConsumer) commitLane(l *lane, count int) error {
 		return jms.Errorf(jms.ErrRolledBack, "nothing was committed: Solace commits all %d messages that a transaction has received, and %d of them must stay", held, held-count)
 	}
 	if isClosed(t.link.broken) {
-		return rolledBack(errGap)
+		return jms.RolledBack(errGap)
 	}
 	if err := l.commit(); err != nil {
 		// The broker now delivers them again, under other tags.

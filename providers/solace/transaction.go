@@ -84,9 +84,9 @@ func (t *transaction) commit() error {
 	case err == nil:
 		return nil
 	case errors.Is(err, jms.ErrRolledBack):
-		return rolledBack(err)
+		return jms.RolledBack(err)
 	}
-	return unconfirmed("the commit", err)
+	return jms.Unconfirmed("the commit", err)
 }
 
 // close first runs last, if that is not nil. What is uncommitted is rolled back.
