@@ -111,7 +111,7 @@ func (g *Getter) Commit() error {
 	g.held = g.seen
 	asked, err := g.finish()
 	if asked && g.transacted && g.held > 0 && errors.Is(err, jms.ErrUnavailable) {
-		return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the commit was not confirmed", err)
+		return jms.Unconfirmed("the commit", err)
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func hasCode(err error, code int) bool {
 // commitFailure tells a transaction that its caller gave up from one that the broker failed.
 func commitFailure(ctx context.Context, err error) error {
 	if ctx.Err() != nil && errors.Is(err, jms.ErrUnavailable) {
-		return jms.Because(jms.ErrRolledBack, "the transaction was rolled back", ctx.Err())
+		return jms.RolledBack(ctx.Err())
 	}
 	return err
 }

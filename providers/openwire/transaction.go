@@ -32,5 +32,5 @@ func (l *link) commit(ctx context.Context, frames []byte, id wire.TransactionID)
 		}
 		return jms.Because(jms.ErrRolledBack, "the broker rolled the transaction back", err)
 	}
-	return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the commit was not confirmed", err)
+	return jms.Unconfirmed("the commit", err)
 }
