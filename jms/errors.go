@@ -48,6 +48,9 @@ type Error struct {
 	Message string `json:"message"`
 	// Code is the broker's own name for the failure, when the broker gave one.
 	Code string `json:"code,omitempty"`
+	// InUse goes with ErrRejected: another connection holds the client id, subscription or lock, and may let it go.
+	// It does not cross the plugin boundary.
+	InUse bool `json:"-"`
 }
 
 // Errorf makes an Error of the given kind.
@@ -65,7 +68,7 @@ func (e *Error) Unwrap() error { return e.Kind }
 func Classify(err error) *Error {
 	flat := &Error{Kind: ErrUnavailable, Message: err.Error()}
 	if classified, ok := errors.AsType[*Error](err); ok {
-		flat.Kind, flat.Code = classified.Kind, classified.Code
+		flat.Kind, flat.Code, flat.InUse = classified.Kind, classified.Code, classified.InUse
 	} else if kind, ok := errors.AsType[Kind](err); ok {
 		flat.Kind = kind
 	}
@@ -74,8 +77,19 @@ func Classify(err error) *Error {
 
 // Because makes an Error of a new kind out of cause, keeping the broker's code and text.
 func Because(kind Kind, what string, cause error) *Error {
-	return &Error{Kind: kind, Message: what + ": " + cause.Error(), Code: Classify(cause).Code}
+	flat := Classify(cause)
+	return &Error{Kind: kind, Message: what + ": " + flat.Message, Code: flat.Code, InUse: flat.InUse && kind == ErrRejected}
 }
+
+// InUsef makes the Error of something that another connection holds.
+func InUsef(format string, args ...any) *Error {
+	err := Errorf(ErrRejected, format, args...)
+	err.InUse = true
+	return err
+}
+
+// IsInUse reports whether err is such an Error.
+func IsInUse(err error) bool { return err != nil && Classify(err).InUse }
 
 // RolledBack is the failure of a transaction that is known to have had no effect.
 func RolledBack(cause error) error {

@@ -64,6 +64,9 @@ type Headers struct {
 	Redelivered   bool
 }
 
+// GroupProperty is the string property that puts a message into a group.
+const GroupProperty = "JMSXGroupID"
+
 // Message is a JMS message. Its strings and its text are valid UTF-8.
 type Message struct {
 	Headers
@@ -75,6 +78,11 @@ type Message struct {
 	Entries []Entry
 	// TimeToLive applies to a send; 0 means that the message never expires.
 	TimeToLive time.Duration
+	// DeliveryDelay applies to a send: no consumer gets the message sooner. TimeToLive counts from the end of the
+	// delay. Where this very broker would ignore it, the message fails with ErrUnsupported.
+	DeliveryDelay time.Duration
+	// Origin is set on a received message that the broker itself dead-lettered: where it took it from.
+	Origin Destination
 	// Unreadable is set on a received message whose content the provider could not decode.
 	Unreadable *Unreadable
 }

@@ -11,8 +11,10 @@ import "context"
 
 // Capabilities says what a provider can do. Anything else is refused at validation.
 type Capabilities struct {
-	Transactions         bool `json:"transactions"`
-	Selectors            bool `json:"selectors"`
+	// Transactions also says that a consumer opened with Source.Transacted is a Relayer.
+	Transactions bool `json:"transactions"`
+	Selectors    bool `json:"selectors"`
+	// DurableSubscriptions also says that a Connection is an Unsubscriber.
 	DurableSubscriptions bool `json:"durableSubscriptions"`
 	// MaxTransactionSize is the most messages that one commit may cover; 0 is no limit.
 	MaxTransactionSize int `json:"maxTransactionSize,omitempty"`
@@ -28,6 +30,16 @@ type Capabilities struct {
 	SharedByListeners bool `json:"sharedByListeners,omitempty"`
 	// Direct says that the broker confirms no send and keeps no message: a delivery is settled as it is made.
 	Direct bool `json:"direct,omitempty"`
+	// SourceLocks says that Source.Lock is honoured. Without it, a client id serves as a lock.
+	SourceLocks bool `json:"sourceLocks,omitempty"`
+	// PagedSelectors says that the broker tries a selector only on the first messages of a queue.
+	PagedSelectors bool `json:"pagedSelectors,omitempty"`
+	// DeliveryDelay says that Message.DeliveryDelay is honoured.
+	DeliveryDelay bool `json:"deliveryDelay,omitempty"`
+	// Peek, Listing and XA say that a Connection is a Peeker, a Lister and an XAResource.
+	Peek    bool `json:"peek,omitempty"`
+	Listing bool `json:"listing,omitempty"`
+	XA      bool `json:"xa,omitempty"`
 }
 
 // Dialer is a provider configured for one broker. It is safe for concurrent use.
@@ -36,7 +48,7 @@ type Dialer interface {
 	// broker would read as anything but one destination. A topic may have wildcards when subscribing.
 	CheckDestination(d Destination, subscribing bool) error
 	// Dial opens a connection. A client id, unless empty, is exclusive: a second live connection
-	// with the same one fails with ErrRejected or, on a broker that is set up so, ends the first.
+	// with the same one fails as InUse or, on a broker that is set up so, ends the first.
 	Dial(ctx context.Context, clientID string) (Connection, error)
 }
 
@@ -47,6 +59,8 @@ type Connection interface {
 	Broker() string
 	// Err is nil until the link has failed or been closed.
 	Err() error
+	// Done is closed once Err is not nil.
+	Done() <-chan struct{}
 	NewProducer(ctx context.Context) (Producer, error)
 	// NewConsumer returns once the subscription is in force.
 	NewConsumer(ctx context.Context, source Source) (Consumer, error)
@@ -100,7 +114,7 @@ type Source struct {
 	// Selector is a valid JMS selector, or empty for none.
 	Selector string
 	// Subscription names a durable subscription to a topic, within the connection's
-	// client id. It has one consumer at a time; a second fails with ErrRejected.
+	// client id. It has one consumer at a time; a second fails as InUse.
 	// As JMS has it, opening it with another topic or selector starts it afresh.
 	Subscription string
 	// Transacted says that the consumer will settle by Commit, and otherwise by Ack,
@@ -115,6 +129,10 @@ type Source struct {
 	// Resumable lets the consumer go on after a provider's library has reconnected by itself. What
 	// was unsettled or just acknowledged then comes again, and settling its old tags does nothing.
 	Resumable bool
+	// Lock, unless empty, names a lock on the broker that the consumer takes before it receives anything, and holds
+	// until it is closed or its link breaks; it then fails, and is never Resumable. While another has the lock,
+	// NewConsumer fails as InUse. The name has only letters, digits, "." and "-", and at most 100 bytes.
+	Lock string
 	// Window is the first value of Consumer.SetWindow.
 	Window int
 }
@@ -157,11 +175,4 @@ type Consumer interface {
 	// applied every Ack. Those in seen reached an application, so their delivery
 	// count rises. Those that arrived after the last of seen keep their count, on a broker that can be told so.
 	Close(ctx context.Context, seen []Tag) error
-}
-
-// Rejecter is a Consumer that can leave dead-lettering to its broker.
-type Rejecter interface {
-	// Reject tells the broker never to deliver these again. Its own settings decide whether it keeps them elsewhere.
-	// It may overlap an Ack.
-	Reject(ctx context.Context, tags []Tag) error
 }

@@ -44,7 +44,7 @@ func connect(ctx context.Context, s *store, clientID string, requestTimeout time
 			return err
 		}
 		if added == 0 {
-			return jms.Errorf(jms.ErrRejected, "client id %q is in use by another connection", clientID)
+			return jms.InUsef("client id %q is in use by another connection", clientID)
 		}
 		// Processes too short-lived for a round of the janitor do their share here.
 		return deleteExpired(tx)
@@ -90,6 +90,8 @@ func (c *connection) Err() error {
 	}
 	return nil
 }
+
+func (c *connection) Done() <-chan struct{} { return c.life.Done() }
 
 func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
 	if c.life.Err() != nil {

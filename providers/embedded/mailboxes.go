@@ -120,7 +120,7 @@ func resumeDurable(tx *session, clientID string, source jms.Source) (int64, erro
 	case err != nil || !found:
 		return 0, err
 	case inUse:
-		return 0, jms.Errorf(jms.ErrRejected, "durable subscription %q already has a consumer", source.Subscription)
+		return 0, jms.InUsef("durable subscription %q already has a consumer", source.Subscription)
 	case !unchanged:
 		return 0, deleteMailbox(tx, id)
 	}

@@ -22,6 +22,8 @@ func (c *connection) Broker() string { return cmp.Or(c.link.broker, "an OpenWire
 
 func (c *connection) Err() error { return c.link.err() }
 
+func (c *connection) Done() <-chan struct{} { return c.link.done }
+
 func (c *connection) NewProducer(ctx context.Context) (jms.Producer, error) {
 	sender, err := newSender(ctx, c.link)
 	if err != nil {

@@ -23,7 +23,8 @@ func brokerError(e wire.Exception) *jms.Error {
 		name == "NumberFormatException", name == "DestinationDoesNotExistException":
 		kind = jms.ErrRejected
 	}
-	return &jms.Error{Kind: kind, Code: e.Class, Message: "the broker answered " + name + ": " + cmp.Or(e.Message, "no reason given")}
+	inUse := name == "InvalidClientIDException" || kind == jms.ErrRejected && strings.Contains(e.Message, "Durable consumer is in use")
+	return &jms.Error{Kind: kind, Code: e.Class, InUse: inUse, Message: "the broker answered " + name + ": " + cmp.Or(e.Message, "no reason given")}
 }
 
 // unconfirmed classifies the failure of work that was put on the wire: short of

@@ -10,7 +10,7 @@ import (
 
 // JMS shows these headers of OpenWire's as properties.
 const (
-	groupIDProperty       = "JMSXGroupID"
+	groupIDProperty       = jms.GroupProperty
 	groupSequenceProperty = "JMSXGroupSeq"
 	userIDProperty        = "JMSXUserID"
 )

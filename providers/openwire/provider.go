@@ -21,7 +21,7 @@ func Provider() schemas.Provider {
 		Label:         "ActiveMQ (OpenWire)",
 		Schemes:       []string{"activemq", "activemq+ssl", "failover"},
 		SharedSchemes: []string{"tcp", "ssl"},
-		Capabilities:  jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true},
+		Capabilities:  jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true},
 		NewSettings:   func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}
 }

@@ -162,6 +162,8 @@ func (c *connection) Err() error {
 	return nil
 }
 
+func (c *connection) Done() <-chan struct{} { return c.done }
+
 // use runs calls of the library, unless the connection has ended. It must not be nested.
 func (c *connection) use(native func() error) error {
 	c.calls.RLock()
