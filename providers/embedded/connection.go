@@ -97,7 +97,7 @@ func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
 	if c.life.Err() != nil {
 		return nil, errClosed
 	}
-	return &producer{connection: c, idPrefix: "ID:" + uuid.NewString() + ":"}, nil
+	return &producer{connection: c, stamper: newStamper()}, nil
 }
 
 func (c *connection) NewTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {

@@ -18,6 +18,8 @@ type consumer struct {
 	ownsMailbox bool
 	// finder belongs to the receiving goroutine.
 	finder finder
+	// stamper belongs to the settling goroutine.
+	stamper stamper
 	// roomChanged wakes a Receive whose window was full.
 	roomChanged chan struct{}
 	closed      atomic.Bool
@@ -68,6 +70,7 @@ func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Co
 		seat:        at,
 		ownsMailbox: source.Destination.IsTopic() && source.Subscription == "",
 		finder:      finder{seat: at, selector: filter},
+		stamper:     newStamper(),
 		roomChanged: make(chan struct{}, 1),
 		window:      source.Window,
 		unsettled:   map[jms.Tag]int64{},
@@ -210,23 +213,41 @@ func setDeliveryCount(m *jms.Message, earlierDeliveries int) {
 }
 
 func (c *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
-	return c.settle(ctx, unsynced, tags)
+	return c.settle(ctx, unsynced, tags, nil)
 }
 
 func (c *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
-	return commitFailure(ctx, c.settle(ctx, synced, tags))
+	return commitFailure(ctx, c.settle(ctx, synced, tags, nil))
 }
 
-func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag) error {
-	if err := c.checkOpen(); err != nil || len(tags) == 0 {
+func (c *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Message) ([]string, error) {
+	batch := c.stamper.prepare(messages)
+	if err := c.settle(ctx, synced, tags, batch); err != nil {
+		return nil, commitFailure(ctx, err)
+	}
+	return idsOf(batch), nil
+}
+
+// settle also publishes batch, in the same transaction.
+func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag, batch []outgoing) error {
+	if err := c.checkOpen(); err != nil || len(tags)+len(batch) == 0 {
 		return err
 	}
 	messages := c.messagesOf(tags)
 	if len(messages) != len(tags) {
 		return jms.Errorf(jms.ErrRejected, "%d of the %d deliveries to settle are not out with this consumer", len(tags)-len(messages), len(tags))
 	}
-	if err := c.connection.write(ctx, level, func(tx *session) error { return settle(tx, c.seat, messages) }); err != nil {
+	err := c.connection.write(ctx, level, func(tx *session) error {
+		if err := settle(tx, c.seat, messages); err != nil || len(batch) == 0 {
+			return err
+		}
+		return post(tx, batch, true)
+	})
+	if err != nil {
 		return err
+	}
+	if len(batch) > 0 {
+		c.connection.store.bell.ring()
 	}
 	c.changeRoom(func() {
 		for _, tag := range tags {

@@ -1,0 +1,108 @@
+package embedded
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// outgoing is a copy of a message with the headers that the broker sets.
+type outgoing struct {
+	jms.Message
+	record record
+	// refusal is a failure of this message alone.
+	refusal error
+}
+
+func idsOf(batch []outgoing) []string {
+	ids := make([]string, len(batch))
+	for i := range batch {
+		ids[i] = batch[i].MessageID
+	}
+	return ids
+}
+
+// stamper gives messages their ids and times. It is not safe for concurrent use.
+type stamper struct {
+	idPrefix   string
+	lastNumber uint64
+}
+
+func newStamper() stamper { return stamper{idPrefix: "ID:" + uuid.NewString() + ":"} }
+
+// prepare does all the work that needs no turn at the file.
+func (s *stamper) prepare(messages []*jms.Message) []outgoing {
+	now := time.Now().UnixMilli()
+	batch := make([]outgoing, len(messages))
+	for i, message := range messages {
+		m := &batch[i]
+		s.lastNumber++
+		m.Message = *message
+		m.MessageID = s.idPrefix + strconv.FormatUint(s.lastNumber, 10)
+		m.Timestamp, m.Expiration = now, 0
+		if m.TimeToLive > 0 {
+			m.Expiration = now + max(m.TimeToLive.Milliseconds(), 1)
+		}
+		if m.DeliveryMode == "" {
+			m.DeliveryMode = jms.Persistent
+		}
+		setDeliveryCount(&m.Message, 0)
+		if m.refusal = checkDestination(m.Destination, false); m.refusal == nil {
+			m.record, m.refusal = encode(&m.Message)
+		}
+	}
+	return batch
+}
+
+// post stores the messages that are not refused or, with allOrNone, fails at the first that is.
+func post(tx *session, batch []outgoing, allOrNone bool) error {
+	office := postOffice{tx: tx, routes: map[jms.Destination]route{}}
+	if _, err := tx.get("SELECT serial FROM counter", nil, &office.serial); err != nil {
+		return err
+	}
+	for i := range batch {
+		if err := office.deliver(&batch[i]); err != nil {
+			return err
+		}
+		if allOrNone && batch[i].refusal != nil {
+			return &jms.BatchError{Index: i, Err: batch[i].refusal}
+		}
+	}
+	return tx.exec("UPDATE counter SET serial = ?", office.serial)
+}
+
+// postOffice puts messages into mailboxes within one transaction.
+type postOffice struct {
+	tx     *session
+	routes map[jms.Destination]route
+	serial int64
+}
+
+// deliver returns only a failure of the transaction; one of the message goes into its refusal.
+func (o *postOffice) deliver(m *outgoing) (err error) {
+	if m.refusal != nil {
+		return nil
+	}
+	to, known := o.routes[m.Destination]
+	if !known {
+		if to, err = findRoute(o.tx, m.Destination); err != nil {
+			return err
+		}
+		o.routes[m.Destination] = to
+	}
+	if m.refusal = to.refusal; m.refusal != nil {
+		return nil
+	}
+	for _, target := range to.targets {
+		if target.selector.Matches(&m.Message) {
+			o.serial++
+			if err := enqueue(o.tx, target.mailbox, o.serial, m); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
