@@ -1,15 +1,12 @@
 // Package java holds the Java half of the test bed, which package testbed compiles and runs.
+//
+// Each project is a pom.xml that names the jars, and the sources under src. Embedding them
+// makes a change to one invalidate the cached results of the tests that run it.
 package java
 
 import "embed"
 
-// POM names the jars that the sources need.
+// Projects holds ActiveMQ Classic and the JMS peers at its root, and Artemis under "artemis".
 //
-//go:embed pom.xml
-var POM []byte
-
-// Sources holds the Java sources, under src. Embedding them makes a change to
-// one invalidate the cached results of the tests that run it.
-//
-//go:embed src
-var Sources embed.FS
+//go:embed pom.xml src artemis/pom.xml artemis/src
+var Projects embed.FS

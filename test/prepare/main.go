@@ -13,7 +13,7 @@ func main() {
 	log.SetFlags(0)
 	switch err := testbed.Prepare(); {
 	case errors.Is(err, testbed.ErrNoJava):
-		log.Printf("SKIPPING every test on ActiveMQ or with the Java peer; they need JDK 17 or later and Maven.\n%v", err)
+		log.Printf("SKIPPING every test on ActiveMQ, on Artemis or with the Java peer; they need JDK 17 or later and Maven.\n%v", err)
 	case err != nil:
 		log.Fatal(err)
 	}

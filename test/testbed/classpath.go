@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"sync"
 
@@ -26,18 +27,37 @@ const (
 // userCache is found before any test can point HOME at a directory that is soon removed.
 var userCache, errUserCache = os.UserCacheDir()
 
-// classpath gives the compiled test classes and their jars, making whichever the user's cache lacks.
-var classpath = sync.OnceValues(func() (string, error) {
+// Artemis is built on ActiveMQ 5's classes, so it has a classpath apart from ActiveMQ 6's.
+var (
+	commonClasspath  = sync.OnceValues(func() (string, error) { return buildClasspath(".") })
+	artemisClasspath = sync.OnceValues(func() (string, error) { return buildClasspath("artemis") })
+)
+
+func classpathOf(mainClass string) (string, error) {
+	if mainClass == artemisMainClass {
+		return artemisClasspath()
+	}
+	return commonClasspath()
+}
+
+// buildClasspath gives a Java project's compiled classes and their jars, making whichever the user's cache lacks.
+func buildClasspath(dir string) (string, error) {
 	if _, err := exec.LookPath("java"); err != nil {
 		return "", fmt.Errorf("%w: %w", ErrNoJava, err)
 	}
-	jars, err := cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(java.POM)), resolveJars)
+	pom, err := java.Projects.ReadFile(path.Join(dir, "pom.xml"))
+	if err != nil {
+		return "", err
+	}
+	jars, err := cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(pom)), func(scratch, output string) error {
+		return resolveJars(pom, scratch, output)
+	})
 	if err != nil {
 		return "", err
 	}
 	allJars := filepath.Join(jars, "*")
 
-	sources, digest, err := listSources()
+	sources, digest, err := listSources(path.Join(dir, "src"), pom)
 	if err != nil {
 		return "", err
 	}
@@ -48,11 +68,14 @@ var classpath = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	return classes + string(os.PathListSeparator) + allJars, nil
-})
+}
 
 // Prepare fetches and compiles what the Java test bed needs, so that no test has to wait for it.
 func Prepare() error {
-	_, err := classpath()
+	if _, err := commonClasspath(); err != nil {
+		return err
+	}
+	_, err := artemisClasspath()
 	return err
 }
 
@@ -87,8 +110,8 @@ func cached(name string, build func(scratch, output string) error) (dir string, 
 	return dir, os.Rename(output, dir)
 }
 
-func resolveJars(scratch, output string) error {
-	if err := os.WriteFile(filepath.Join(scratch, "pom.xml"), java.POM, 0o644); err != nil {
+func resolveJars(pom []byte, scratch, output string) error {
+	if err := os.WriteFile(filepath.Join(scratch, "pom.xml"), pom, 0o644); err != nil {
 		return err
 	}
 	if _, err := runTool(scratch, "mvn", "-B", "-q", copyDependencies, "-DoutputDirectory="+output); err != nil {
@@ -97,14 +120,14 @@ func resolveJars(scratch, output string) error {
 	return nil
 }
 
-// listSources gives the paths of the Java sources, and a digest of all that their classes depend on.
-func listSources() (paths []string, digest []byte, err error) {
-	inputs := fmt.Appendf(nil, "%s %q", javaRelease, java.POM)
-	err = fs.WalkDir(java.Sources, ".", func(path string, _ fs.DirEntry, err error) error {
+// listSources gives the paths of the Java sources under dir, and a digest of all that their classes depend on.
+func listSources(dir string, pom []byte) (paths []string, digest []byte, err error) {
+	inputs := fmt.Appendf(nil, "%s %q", javaRelease, pom)
+	err = fs.WalkDir(java.Projects, dir, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(path) != ".java" {
 			return err
 		}
-		content, err := java.Sources.ReadFile(path)
+		content, err := java.Projects.ReadFile(path)
 		paths = append(paths, path)
 		inputs = fmt.Appendf(inputs, " %q %q", path, content)
 		return err
@@ -118,7 +141,7 @@ func compile(sources []string, jars, scratch, output string) error {
 	if _, err := runTool(scratch, "javac", "--release", javaRelease, "-version"); err != nil {
 		return fmt.Errorf("%w: it needs JDK %s or later: %w", ErrNoJava, javaRelease, err)
 	}
-	if err := os.CopyFS(scratch, java.Sources); err != nil {
+	if err := os.CopyFS(scratch, java.Projects); err != nil {
 		return err
 	}
 	flags := []string{"--release", javaRelease, "-encoding", "UTF-8", "-proc:none", "-cp", jars, "-d", output}

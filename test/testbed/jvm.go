@@ -41,7 +41,7 @@ type jvm struct {
 }
 
 func startJVM(mainClass string, flags []string, log *logTail) (*jvm, error) {
-	classes, err := classpath()
+	classes, err := classpathOf(mainClass)
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,111 @@
+package testbed;
+
+import java.io.File;
+import java.io.OutputStream;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.activemq.artemis.api.core.QueueConfiguration;
+import org.apache.activemq.artemis.api.core.RoutingType;
+import org.apache.activemq.artemis.api.core.SimpleString;
+import org.apache.activemq.artemis.core.config.Configuration;
+import org.apache.activemq.artemis.core.config.impl.ConfigurationImpl;
+import org.apache.activemq.artemis.core.security.CheckType;
+import org.apache.activemq.artemis.core.security.Role;
+import org.apache.activemq.artemis.core.server.ActiveMQServer;
+import org.apache.activemq.artemis.core.server.ActiveMQServers;
+import org.apache.activemq.artemis.core.server.JournalType;
+import org.apache.activemq.artemis.core.settings.impl.AddressFullMessagePolicy;
+import org.apache.activemq.artemis.core.settings.impl.AddressSettings;
+import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
+
+/**
+ * Runs ActiveMQ Artemis on loopback, without JMX, with the journal, acceptor and address settings
+ * that "artemis create --nio" writes. Prints the port once it accepts connections, and stops when
+ * standard input ends.
+ */
+public final class Artemis {
+    private static final String ACCEPTOR = "artemis";
+    private static final int MIB = 1 << 20;
+    private static final long STOP_DEADLINE_SECONDS = 30;
+
+    private Artemis() {}
+
+    public static void main(String[] args) {
+        try {
+            run();
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            System.exit(1);
+        }
+        System.exit(0);
+    }
+
+    private static void run() throws Exception {
+        Configuration configuration = stockConfiguration(new File(System.getProperty("testbed.data")), Integer.getInteger("testbed.port"));
+        addTestFixtures(configuration);
+        ActiveMQServer server = ActiveMQServers.newActiveMQServer(configuration, null,
+                new OneAccount(System.getProperty("testbed.username"), System.getProperty("testbed.password")));
+        server.start();
+        if (!server.isActive()) {
+            throw new IllegalStateException("the broker did not become active");
+        }
+        System.out.println(server.getRemotingService().getAcceptor(ACCEPTOR).getActualPort());
+
+        System.in.transferTo(OutputStream.nullOutputStream());
+        // A stop can hang, and a dead parent cannot kill this process.
+        CompletableFuture.delayedExecutor(STOP_DEADLINE_SECONDS, TimeUnit.SECONDS).execute(() -> Runtime.getRuntime().halt(1));
+        server.stop();
+    }
+
+    private static Configuration stockConfiguration(File dataDirectory, int port) throws Exception {
+        Configuration configuration = new ConfigurationImpl()
+                .setJMXManagementEnabled(false)
+                .setJournalType(JournalType.NIO)
+                .setJournalDatasync(true)
+                .setJournalPoolFiles(10)
+                .setMaxRedeliveryRecords(1)
+                .addAcceptorConfiguration(ACCEPTOR, "tcp://127.0.0.1:" + port
+                        + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576;protocols=CORE,OPENWIRE"
+                        + ";supportAdvisory=false;suppressInternalManagementObjects=false")
+                .addAddressSetting("#", new AddressSettings()
+                        .setDeadLetterAddress(SimpleString.of("DLQ"))
+                        .setExpiryAddress(SimpleString.of("ExpiryQueue"))
+                        .setAddressFullMessagePolicy(AddressFullMessagePolicy.PAGE)
+                        .setAutoCreateQueues(true)
+                        .setAutoCreateAddresses(true)
+                        .setAutoDeleteQueues(false)
+                        .setAutoDeleteAddresses(false))
+                .addQueueConfiguration(QueueConfiguration.of("DLQ").setRoutingType(RoutingType.ANYCAST))
+                .addQueueConfiguration(QueueConfiguration.of("ExpiryQueue").setRoutingType(RoutingType.ANYCAST));
+        configuration.setBrokerInstance(dataDirectory);
+        return configuration;
+    }
+
+    private static void addTestFixtures(Configuration configuration) {
+        // How full this machine's disk is must not decide a test.
+        configuration.setMaxDiskUsage(-1);
+        configuration.addAddressSetting("limited.#",
+                new AddressSettings().setMaxSizeBytes(MIB).setAddressFullMessagePolicy(AddressFullMessagePolicy.BLOCK));
+        configuration.putSecurityRoles("#", everybody(true, true));
+        configuration.putSecurityRoles("forbidden.#", everybody(false, false));
+        configuration.putSecurityRoles("DLQ.nodlq.#", everybody(false, true));
+    }
+
+    private static Set<Role> everybody(boolean send, boolean consume) {
+        return Set.of(new Role("everybody", send, consume, true, true, true, true, true, consume, true, true, false, false));
+    }
+
+    /** Lets in one account, and whoever gives neither a name nor a password. Both have every role. */
+    private record OneAccount(String username, String password) implements ActiveMQSecurityManager {
+        @Override
+        public boolean validateUser(String user, String secret) {
+            return user == null && secret == null || username.equals(user) && password.equals(secret);
+        }
+
+        @Override
+        public boolean validateUserAndRole(String user, String secret, Set<Role> roles, CheckType check) {
+            return validateUser(user, secret) && roles.stream().anyMatch(check::hasRole);
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package testbed
+
+import (
+	"sync"
+	"testing"
+)
+
+const artemisMainClass = "testbed.Artemis"
+
+// Artemis is a real ActiveMQ Artemis in a JVM of its own, with a 1 GiB heap, a journal that syncs,
+// and the address settings of a new broker's broker.xml. It speaks OpenWire and Core on one port.
+// It has the account Username, and the special queues of LimitedPrefix, ForbiddenPrefix and
+// NoDLQPrefix. It is safe for concurrent use.
+type Artemis struct{ *brokerProcess }
+
+// ArtemisFor gives the Artemis that the whole test binary shares, starting it on
+// first use. Tests keep apart by using Name; none may kill, restart or stop it.
+func ArtemisFor(t testing.TB) *Artemis {
+	t.Helper()
+	broker, err := sharedArtemis()
+	skipOrFail(t, err)
+	return &Artemis{broker}
+}
+
+// OwnArtemis starts an Artemis that only t uses, and so may kill. It goes when t ends.
+func OwnArtemis(t testing.TB) *Artemis {
+	t.Helper()
+	return &Artemis{ownBroker(t, artemisMainClass, fixtureFlags)}
+}
+
+var sharedArtemis = sync.OnceValues(func() (*brokerProcess, error) {
+	return startSharedBroker(artemisMainClass, fixtureFlags)
+})
+
+// Peer gives a Java peer on ActiveMQ Classic's client, which connects to b anonymously over OpenWire.
+func (b *Artemis) Peer(t testing.TB) *Peer {
+	t.Helper()
+	return newPeer(t, peerLogin{Address: b.Addr()})
+}

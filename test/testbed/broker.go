@@ -1,0 +1,137 @@
+package testbed
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+)
+
+// fixtureFlags give a test broker its account and its special queues.
+var fixtureFlags = slices.Concat(
+	[]string{"-Dtestbed.fixtures=true", "-Dtestbed.username=" + Username, "-Dtestbed.password=" + Password}, quickStartFlags)
+
+// brokerProcess is an OpenWire broker in a JVM of its own. It is safe for concurrent use.
+type brokerProcess struct {
+	mainClass string
+	flags     []string
+	port      int
+	isShared  bool
+	log       logTail
+
+	mu  sync.Mutex
+	jvm *jvm // nil while the broker is down
+}
+
+// startBroker starts a broker that keeps its data in dir.
+func startBroker(mainClass, dir string, flags []string) (*brokerProcess, error) {
+	b := &brokerProcess{mainClass: mainClass, flags: append([]string{"-Dtestbed.data=" + dir}, flags...)}
+	var err error
+	if b.jvm, b.port, err = b.launch(); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+// ownBroker starts a broker that goes when t ends.
+func ownBroker(t testing.TB, mainClass string, flags []string) *brokerProcess {
+	t.Helper()
+	broker, err := startBroker(mainClass, t.TempDir(), flags)
+	skipOrFail(t, err)
+	t.Cleanup(func() {
+		if err := broker.Kill(); err != nil {
+			t.Error(err)
+		}
+		if t.Failed() {
+			t.Logf("the broker's log:\n%s", broker.Log())
+		}
+	})
+	return broker
+}
+
+// startSharedBroker starts a broker that no test may take down, and that goes after the last one.
+func startSharedBroker(mainClass string, flags []string) (*brokerProcess, error) {
+	dir, err := sharedTempDir("broker")
+	if err != nil {
+		return nil, err
+	}
+	broker, err := startBroker(mainClass, dir, flags)
+	if err != nil {
+		return nil, err
+	}
+	broker.isShared = true
+	afterAllTests(broker.jvm.kill)
+	return broker, nil
+}
+
+// launch returns once the broker accepts connections: on b.port or, if that is 0, on a free one.
+func (b *brokerProcess) launch() (process *jvm, port int, err error) {
+	process, err = startJVM(b.mainClass, append([]string{fmt.Sprint("-Dtestbed.port=", b.port)}, b.flags...), &b.log)
+	if err != nil {
+		return nil, 0, err
+	}
+	announced := make(chan error, 1)
+	var announcedPort int
+	go func() {
+		_, err := fmt.Fscanln(process.stdout, &announcedPort)
+		announced <- errors.Join(err, process.stdout.Close())
+	}()
+	select {
+	case err = <-announced:
+	case <-time.After(patience):
+		err = fmt.Errorf("no answer in %v", patience)
+	}
+	if err != nil {
+		return nil, 0, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
+	}
+	return process, announcedPort, nil
+}
+
+// Addr gives "127.0.0.1:PORT", which a restart does not change.
+func (b *brokerProcess) Addr() string { return fmt.Sprint("127.0.0.1:", b.port) }
+
+// URL gives the connector's url for this broker.
+func (b *brokerProcess) URL() string { return "activemq://" + b.Addr() }
+
+// Log gives the latest of the broker's warnings and errors.
+func (b *brokerProcess) Log() string { return b.log.String() }
+
+// Kill ends the broker as kill -9 does, and returns once it is gone. It is harmless if the broker is down.
+func (b *brokerProcess) Kill() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.end((*jvm).kill)
+}
+
+// Stop shuts the broker down cleanly, keeping its data. It is harmless if the broker is down.
+func (b *brokerProcess) Stop() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.end((*jvm).stop)
+}
+
+// Restart starts the broker again on the same port and data, and returns once it
+// accepts connections. A running broker is first stopped cleanly; for a crash, Kill it first.
+func (b *brokerProcess) Restart() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	err := b.end((*jvm).stop)
+	if err == nil {
+		b.jvm, _, err = b.launch()
+	}
+	return err
+}
+
+func (b *brokerProcess) end(how func(*jvm) error) error {
+	if b.isShared {
+		return errors.New("other tests share this broker; use OwnActiveMQ or OwnArtemis to get one that may go down")
+	}
+	process := b.jvm
+	if process == nil {
+		return nil
+	}
+	b.jvm = nil
+	return how(process)
+}
