@@ -2,10 +2,11 @@ package openwire
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/tls"
 	"errors"
+	"io"
 	"math"
 	"net"
 	"strings"
@@ -34,6 +35,27 @@ type linkOptions struct {
 	inactivityTimeout            time.Duration
 	// survivesErrors keeps the link open after the broker reports a failed command; see link.fault.
 	survivesErrors bool
+}
+
+// dialFirst tries the hosts in order. An answer from a broker, such as a refused password, ends the
+// search, since the others would give the same. A refused certificate does not, as each host has its own.
+// The failure is ErrUnavailable, and so worth another try, if that of any host was.
+func dialFirst(ctx context.Context, hosts []hostlist.Host, options linkOptions) (*link, error) {
+	var failures []string
+	kind := jms.ErrUnauthorized
+	for _, options.host = range hosts {
+		l, err := dialLink(ctx, options)
+		switch {
+		case err == nil || len(hosts) == 1:
+			return l, err
+		case errors.Is(err, jms.ErrUnavailable):
+			kind = jms.ErrUnavailable
+		case !isCertificateRefusal(err):
+			return nil, err
+		}
+		failures = append(failures, err.Error())
+	}
+	return nil, jms.Errorf(kind, "%s", strings.Join(failures, "; "))
 }
 
 // dialLink connects, agrees on the wire format, logs in and opens the link's one session.
@@ -69,14 +91,15 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 		waiting:   map[int32]chan *wire.Exception{},
 		consumers: map[int64]*consumer{},
 	}
+	explain := explainPlain
 	if options.host.TLS {
-		name, _, _ := net.SplitHostPort(options.host.Address)
-		l.socket = tls.Client(raw, options.stores.Config(name))
+		secured := newSecureSocket(raw, options)
+		l.socket, explain = secured, secured.explain
 	}
 	source := &watchedReader{socket: l.socket}
 	reader := wire.NewReader(bufio.NewReaderSize(source, readBufferSize))
 	defer context.AfterFunc(ctx, func() { l.fail(ctx.Err()) })()
-	if err := l.greet(reader); err != nil {
+	if err := l.greet(reader, explain); err != nil {
 		l.fail(err)
 		return nil, err
 	}
@@ -87,8 +110,8 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 }
 
 // greet turns off the tight encoding, the object cache and stack traces: each is
-// on only if both sides want it. Of two limits, the lower holds.
-func (l *link) greet(reader *wire.Reader) error {
+// on only if both sides want it. Of two limits, the lower holds. explain gives the error for a missing greeting.
+func (l *link) greet(reader *wire.Reader, explain func(cause error) error) error {
 	offer, err := wire.AppendMap(nil, []jms.Entry{
 		{Key: "TightEncodingEnabled", Value: jms.Boolean(false)},
 		{Key: "CacheEnabled", Value: jms.Boolean(false)},
@@ -103,16 +126,17 @@ func (l *link) greet(reader *wire.Reader) error {
 	if err != nil {
 		return err
 	}
-	if err := l.post(&wire.FormatInfo{Version: wire.Version, Options: offer}); err != nil {
+	frame, err := wire.AppendFrame(nil, &wire.FormatInfo{Version: wire.Version, Options: offer})
+	if err != nil {
 		return err
 	}
+	// Under TLS 1.3, a broker that refuses the client's certificate may hang up before this
+	// write. Its reason is then still there to be read.
+	_, writeErr := l.socket.Write(frame)
 	first, err := reader.Read(maxGreetingSize)
 	greeting, isGreeting := first.(*wire.FormatInfo)
-	if !isGreeting {
-		if err == nil {
-			err = errors.New("it did not start with a greeting")
-		}
-		return jms.Because(jms.ErrUnavailable, "this is not an OpenWire port, or it needs activemq+ssl://", err)
+	if !isGreeting || writeErr != nil {
+		return explain(cmp.Or(err, writeErr, errors.New("it did not start with a greeting")))
 	}
 	if greeting.Version < wire.Version {
 		return jms.Errorf(jms.ErrUnsupported, "the broker speaks OpenWire %d, and %d is needed (ActiveMQ 5.14 or later)", greeting.Version, wire.Version)
@@ -130,6 +154,13 @@ func (l *link) greet(reader *wire.Reader) error {
 	// A broker that offers 0 sends no heartbeats, so its silence means nothing.
 	l.inactivity = time.Duration(min(option("MaxInactivityDuration").Int64(), l.options.inactivityTimeout.Milliseconds())) * time.Millisecond
 	return err
+}
+
+func explainPlain(cause error) error {
+	if errors.Is(cause, io.EOF) {
+		return jms.Errorf(jms.ErrUnavailable, "it hung up without a greeting: the broker is down or full, or this is not an OpenWire port")
+	}
+	return jms.Because(jms.ErrUnavailable, "this is not an OpenWire port, or it needs activemq+ssl://", cause)
 }
 
 func (l *link) logIn(ctx context.Context) error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -34,13 +36,34 @@ const DefaultMaxFrameSize = 100 << 20
 type Options struct {
 	// MaxFrameSize replaces DefaultMaxFrameSize.
 	MaxFrameSize int
+	// TLS adds ssl:// connectors to a test broker, beside its plain one.
+	TLS []TLSConnector
+}
+
+// TLSConnector is one ssl:// port of a broker.
+type TLSConnector struct {
+	// KeyStore is the path of a PKCS12 file with the port's certificate and key, under Password.
+	KeyStore string
+	// ClientAuthority, the path of a PEM certificate, makes the port need a client certificate that it signed.
+	ClientAuthority string
+	// Protocols replaces "TLSv1.2,TLSv1.3".
+	Protocols string
+}
+
+func (c TLSConnector) flags(number int) []string {
+	prefix := fmt.Sprintf("-Dtestbed.tls.%d.", number)
+	return []string{
+		prefix + "keyStore=" + c.KeyStore, prefix + "clientAuthority=" + c.ClientAuthority,
+		prefix + "protocols=" + cmp.Or(c.Protocols, "TLSv1.2,TLSv1.3"),
+	}
 }
 
 // ActiveMQ is a real ActiveMQ Classic in a JVM of its own, with a 1 GiB heap and
 // stock KahaDB. It is safe for concurrent use.
 type ActiveMQ struct {
-	flags    []string
-	port     int
+	flags []string
+	// ports are the plain one, and then those of Options.TLS.
+	ports    []string
 	isShared bool
 	log      logTail
 
@@ -110,23 +133,27 @@ func startTestActiveMQ(dir string, opts Options) (*ActiveMQ, error) {
 func startActiveMQ(dir string, opts Options, flags []string) (*ActiveMQ, error) {
 	maxFrameSize := cmp.Or(opts.MaxFrameSize, DefaultMaxFrameSize)
 	b := &ActiveMQ{flags: append(flags, "-Dtestbed.data="+dir, fmt.Sprint("-Dtestbed.maxFrameSize=", maxFrameSize))}
+	b.ports = slices.Repeat([]string{"0"}, 1+len(opts.TLS))
+	for i, connector := range opts.TLS {
+		b.flags = append(b.flags, connector.flags(i+1)...)
+	}
 	var err error
-	if b.jvm, b.port, err = b.launch(); err != nil {
+	if b.jvm, b.ports, err = b.launch(); err != nil {
 		return nil, err
 	}
 	return b, nil
 }
 
-// launch returns once the broker accepts connections: on b.port or, if that is 0, on a free one.
-func (b *ActiveMQ) launch() (process *jvm, port int, err error) {
-	process, err = startJVM("testbed.Broker", append([]string{fmt.Sprint("-Dtestbed.port=", b.port)}, b.flags...), &b.log)
+// launch returns once the broker accepts connections: on each of b.ports or, where that is 0, on a free one.
+func (b *ActiveMQ) launch() (process *jvm, ports []string, err error) {
+	process, err = startJVM("testbed.Broker", append([]string{"-Dtestbed.ports=" + strings.Join(b.ports, ",")}, b.flags...), &b.log)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	announced := make(chan error, 1)
-	var announcedPort int
+	var announcedPorts string
 	go func() {
-		_, err := fmt.Fscanln(process.stdout, &announcedPort)
+		_, err := fmt.Fscanln(process.stdout, &announcedPorts)
 		announced <- errors.Join(err, process.stdout.Close())
 	}()
 	select {
@@ -135,13 +162,16 @@ func (b *ActiveMQ) launch() (process *jvm, port int, err error) {
 		err = fmt.Errorf("no answer in %v", patience)
 	}
 	if err != nil {
-		return nil, 0, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
+		return nil, nil, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
 	}
-	return process, announcedPort, nil
+	return process, strings.Split(announcedPorts, ","), nil
 }
 
 // Addr gives "127.0.0.1:PORT", which a restart does not change.
-func (b *ActiveMQ) Addr() string { return fmt.Sprint("127.0.0.1:", b.port) }
+func (b *ActiveMQ) Addr() string { return "127.0.0.1:" + b.ports[0] }
+
+// TLSAddr is Addr for the connector at this index of Options.TLS.
+func (b *ActiveMQ) TLSAddr(index int) string { return "127.0.0.1:" + b.ports[1+index] }
 
 // URL gives the connector's url for this broker.
 func (b *ActiveMQ) URL() string { return "activemq://" + b.Addr() }

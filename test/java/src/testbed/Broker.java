@@ -1,13 +1,22 @@
 package testbed;
 
 import java.io.File;
+import java.io.FileInputStream;
+import java.io.InputStream;
 import java.io.OutputStream;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.Timer;
 import java.util.TimerTask;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.TrustManagerFactory;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
+import org.apache.activemq.broker.SslContext;
 import org.apache.activemq.broker.TransportConnector;
 import org.apache.activemq.broker.region.policy.ConstantPendingMessageLimitStrategy;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
@@ -16,7 +25,8 @@ import org.apache.activemq.security.AuthorizationPlugin;
 
 /**
  * Runs ActiveMQ Classic on loopback, without JMX, with the store, policy and limits of its shipped
- * activemq.xml. Prints the port once it accepts connections, and stops when standard input ends.
+ * activemq.xml. Prints its ports, the plain one first, once it accepts connections, and stops when
+ * standard input ends.
  */
 public final class Broker {
     private static final long MIB = 1L << 20;
@@ -40,14 +50,54 @@ public final class Broker {
         if (Boolean.getBoolean("testbed.fixtures")) {
             addTestFixtures(broker);
         }
-        TransportConnector connector = broker.addConnector("tcp://127.0.0.1:" + Integer.getInteger("testbed.port")
-                + "?maximumConnections=1000&wireFormat.maxFrameSize=" + Long.getLong("testbed.maxFrameSize"));
+        String[] ports = System.getProperty("testbed.ports").split(",");
+        List<TransportConnector> connectors = new ArrayList<>(List.of(broker.addConnector(uri("tcp", ports[0]))));
+        for (int i = 1; i < ports.length; i++) {
+            connectors.add(addTlsConnector(broker, ports[i], "testbed.tls." + i + "."));
+        }
         broker.start();
-        System.out.println(connector.getServer().getSocketAddress().getPort());
+        StringJoiner bound = new StringJoiner(",");
+        for (TransportConnector connector : connectors) {
+            bound.add(String.valueOf(connector.getServer().getSocketAddress().getPort()));
+        }
+        System.out.println(bound);
 
         System.in.transferTo(OutputStream.nullOutputStream());
         haltAfter(STOP_DEADLINE_MILLIS);
         broker.stop();
+    }
+
+    private static String uri(String scheme, String port) {
+        return scheme + "://127.0.0.1:" + port + "?maximumConnections=1000&wireFormat.maxFrameSize="
+                + Long.getLong("testbed.maxFrameSize");
+    }
+
+    /** A connector is bound as it is added, and keeps the context that the broker has at that moment. */
+    private static TransportConnector addTlsConnector(BrokerService broker, String port, String prefix) throws Exception {
+        char[] password = System.getProperty("testbed.password").toCharArray();
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(KeyStore.getInstance(new File(System.getProperty(prefix + "keyStore")), password), password);
+
+        String options = "&transport.enabledProtocols=" + System.getProperty(prefix + "protocols");
+        TrustManager[] trusted = {};
+        String clientAuthority = System.getProperty(prefix + "clientAuthority");
+        if (!clientAuthority.isEmpty()) {
+            trusted = trusting(clientAuthority);
+            options += "&needClientAuth=true";
+        }
+        broker.setSslContext(new SslContext(keys.getKeyManagers(), trusted, null));
+        return broker.addConnector(uri("ssl", port) + options);
+    }
+
+    private static TrustManager[] trusting(String certificateFile) throws Exception {
+        KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+        store.load(null, null);
+        try (InputStream certificate = new FileInputStream(certificateFile)) {
+            store.setCertificateEntry("authority", CertificateFactory.getInstance("X.509").generateCertificate(certificate));
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(store);
+        return trust.getTrustManagers();
     }
 
     private static BrokerService stockBroker(File dataDirectory) {
