@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// sessionNumber is every link's one session. The broker ties nothing that we use to sessions.
+	// sessionNumber is the session of a link's consumers. Each sender has one of its own.
 	sessionNumber = 1
 	// writeChunk is how much the broker must take within the request timeout.
 	writeChunk = 1 << 20
@@ -51,6 +51,10 @@ type link struct {
 	// failure is set before done is closed.
 	failure *jms.Error
 	done    chan struct{}
+
+	// relaying guards relays, which the link's first Relay opens.
+	relaying sync.Mutex
+	relays   *stager
 
 	mu        sync.Mutex
 	waiting   map[int32]chan *wire.Exception
@@ -151,67 +155,6 @@ func (l *link) post(command wire.Object) error {
 		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
 	}
 	return l.write(frame)
-}
-
-// request sends a command and waits for its answer.
-func (l *link) request(ctx context.Context, command wire.Command) error {
-	return l.requestAfter(ctx, nil, command)
-}
-
-// requestAfter is request, with earlier frames in the same write.
-func (l *link) requestAfter(ctx context.Context, frames []byte, command wire.Command) error {
-	id := l.nextRequestID()
-	command.RequestResponse(id)
-	frames, err := wire.AppendFrame(frames, command)
-	if err != nil {
-		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
-	}
-	return l.exchange(ctx, frames, id)
-}
-
-func (l *link) nextRequestID() int32 { return int32(l.sequence.Add(1)) }
-
-// exchange writes frames, of which one asks for an answer under id, and waits for that.
-// A broker that does not answer in time loses the link: what it still did with later
-// commands could no longer be put in order with this one.
-func (l *link) exchange(ctx context.Context, frames []byte, id int32) error {
-	answer := make(chan *wire.Exception, 1)
-	l.mu.Lock()
-	l.waiting[id] = answer
-	l.mu.Unlock()
-	signal(l.mayRead)
-	defer func() {
-		l.mu.Lock()
-		delete(l.waiting, id)
-		l.mu.Unlock()
-	}()
-	if err := l.write(frames); err != nil {
-		return err
-	}
-	timeout := time.NewTimer(l.options.requestTimeout)
-	defer timeout.Stop()
-	select {
-	case exception := <-answer:
-		return answerError(exception)
-	case <-ctx.Done():
-		return jms.Because(jms.ErrUnavailable, "gave up waiting for the broker", ctx.Err())
-	case <-timeout.C:
-		l.stall()
-	case <-l.done:
-	}
-	select {
-	case exception := <-answer: // It came just before the link failed.
-		return answerError(exception)
-	default:
-		return l.err()
-	}
-}
-
-func answerError(exception *wire.Exception) error {
-	if exception == nil {
-		return nil
-	}
-	return brokerError(*exception)
 }
 
 func (l *link) read(reader *wire.Reader) {

@@ -30,8 +30,15 @@ type sender struct {
 }
 
 func newSender(ctx context.Context, l *link) (*sender, error) {
-	s := &sender{link: l, id: wire.ProducerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)}}
-	return s, l.request(ctx, &wire.ProducerInfo{ID: s.id})
+	// Artemis puts a send that had to wait for memory into whichever transaction its session used last.
+	session := wire.SessionID{Connection: l.id.Value, Value: l.sequence.Add(1)}
+	frames, _ := wire.AppendFrame(nil, &wire.SessionInfo{ID: session}) // Its only string is our short id.
+	s := &sender{link: l, id: wire.ProducerID{Connection: l.id.Value, Session: session.Value, Value: 1}}
+	return s, l.requestAfter(ctx, frames, &wire.ProducerInfo{ID: s.id})
+}
+
+func (s *sender) close(ctx context.Context) error {
+	return s.link.request(ctx, &wire.RemoveInfo{ID: &wire.SessionID{Connection: s.id.Connection, Value: s.id.Session}})
 }
 
 // reset empties the frame buffer.

@@ -85,7 +85,7 @@ func (p *producer) Close(ctx context.Context) error {
 	if p.closed = true; !wasUsable {
 		return nil
 	}
-	return p.single.link.request(ctx, &wire.RemoveInfo{ID: &p.single.id})
+	return p.single.close(ctx)
 }
 
 func (p *producer) dropBatchLink(ctx context.Context) {

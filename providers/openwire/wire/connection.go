@@ -98,15 +98,17 @@ const (
 // TransactionInfo begins or ends a transaction.
 type TransactionInfo struct {
 	Header
-	ID     TransactionID
+	Connection ConnectionID
+	// ID is a *TransactionID or an *XID.
+	ID     Object
 	Action TransactionAction
 }
 
 func (*TransactionInfo) typeCode() uint8 { return typeTransactionInfo }
 func (v *TransactionInfo) fields(c *codec) {
 	v.header(c)
-	nested(c, &v.ID.Connection)
-	nested(c, &v.ID)
+	nested(c, &v.Connection)
+	c.object(&v.ID)
 	c.uint8((*uint8)(&v.Action))
 }
 

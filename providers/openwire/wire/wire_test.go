@@ -32,7 +32,7 @@ func sampleCommands() []Object {
 		&ConsumerControl{ID: consumer, Destination: queue, Close: true, Prefetch: 3},
 		&MessagePull{Consumer: consumer, Destination: queue, Timeout: PullNow},
 		&MessageAck{Consumer: consumer, Destination: queue, Transaction: transaction, First: id, Last: id, Count: 1},
-		&TransactionInfo{ID: transaction, Action: Commit},
+		&TransactionInfo{ID: &transaction, Action: Commit},
 		&RemoveInfo{ID: &consumer, LastDelivered: NoneDelivered},
 		&Response{CorrelationID: 4},
 		&Response{CorrelationID: 4, Exception: &Exception{Class: "java.lang.SecurityException", Message: "no"}},

@@ -1,0 +1,98 @@
+package openwire
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// client is a connection and a producer, whose helpers fail the test when a call fails.
+type client struct {
+	*require.Assertions
+	*connection
+	t        *testing.T
+	ctx      context.Context
+	producer jms.Producer
+}
+
+func dial(t *testing.T, settings schemas.Connection) *client {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	broker, problems := schemas.Resolve([]schemas.Provider{Provider()}, settings.Values())
+	require.Empty(t, problems)
+	opened, err := broker.Dialer.Dial(ctx, "")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = opened.Close(ctx) }) // Some tests break the link.
+	producer, err := opened.NewProducer(ctx)
+	require.NoError(t, err)
+	return &client{Assertions: require.New(t), connection: opened.(*connection), t: t, ctx: ctx, producer: producer}
+}
+
+func dialURL(t *testing.T, url string) *client {
+	t.Helper()
+	return dial(t, schemas.Connection{URL: url})
+}
+
+func (c *client) queue(prefix string) jms.Destination {
+	return jms.Destination{Name: prefix + testbed.Name(c.t)}
+}
+
+func texts(to jms.Destination, bodies ...string) []*jms.Message {
+	messages := make([]*jms.Message, len(bodies))
+	for i, body := range bodies {
+		messages[i] = &jms.Message{
+			Headers: jms.Headers{Class: jms.TextMessage, Destination: to, Priority: jms.DefaultPriority, DeliveryMode: jms.Persistent},
+			Body:    []byte(body),
+		}
+	}
+	return messages
+}
+
+func (c *client) send(messages []*jms.Message) {
+	c.t.Helper()
+	for _, receipt := range c.producer.Send(c.ctx, messages) {
+		c.NoError(receipt.Err)
+	}
+}
+
+func (c *client) consume(from jms.Destination) jms.Consumer {
+	c.t.Helper()
+	consumer, err := c.NewConsumer(c.ctx, jms.Source{Destination: from, Transacted: true, Window: 900})
+	c.NoError(err)
+	return consumer
+}
+
+func (c *client) take(from jms.Consumer, count int) (messages []*jms.Message, tags []jms.Tag) {
+	c.t.Helper()
+	for len(tags) < count {
+		deliveries, err := from.Receive(c.ctx)
+		c.NoError(err)
+		for _, delivery := range deliveries {
+			messages, tags = append(messages, delivery.Message), append(tags, delivery.Tag)
+		}
+	}
+	return messages, tags
+}
+
+// remaining gives the bodies that a new consumer gets from a queue. Use it once, last.
+func (c *client) remaining(queue jms.Destination) []string {
+	c.t.Helper()
+	const sentinel = "sentinel"
+	c.send(texts(queue, sentinel))
+	from := c.consume(queue)
+	var bodies []string
+	for len(bodies) == 0 || bodies[len(bodies)-1] != sentinel {
+		messages, _ := c.take(from, 1)
+		for _, m := range messages {
+			bodies = append(bodies, string(m.Body))
+		}
+	}
+	return bodies[:len(bodies)-1]
+}

@@ -1,0 +1,59 @@
+package openwire
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func TestARefusedRelayLeavesTheDeliveriesOutAndTheLinkAlive(t *testing.T) {
+	t.Parallel()
+	url := testbed.ActiveMQFor(t).URL()
+	c, requester := dialURL(t, url), dialURL(t, url)
+	in, out := c.queue(""), c.queue("")
+	replies, err := requester.NewTemporary(c.ctx, jms.TempQueue)
+	c.NoError(err)
+	c.send(texts(in, "1", "2"))
+	from := c.consume(in)
+	_, tags := c.take(from, 2)
+	relay := from.(jms.Relayer).Relay
+
+	_, err = relay(c.ctx, tags[:1], slices.Concat(texts(out, "first"), texts(replies, "a", "b")))
+	c.NoError(err)
+	c.NoError(requester.Close(c.ctx))
+
+	for to, kind := range map[jms.Destination]jms.Kind{replies: jms.ErrRejected, c.queue(testbed.ForbiddenPrefix): jms.ErrUnauthorized} {
+		_, err = relay(c.ctx, tags[1:], slices.Concat(texts(out, "undone"), texts(to, "c", "d"), texts(out, "undone")))
+		c.ErrorIs(err, kind)
+		refusal, _ := errors.AsType[*jms.BatchError](err)
+		c.NotNil(refusal)
+		c.Equal(1, refusal.Index)
+	}
+	_, err = relay(c.ctx, tags[1:], texts(out, "second"))
+	c.NoError(err)
+	c.NoError(from.Close(c.ctx, nil))
+	c.Empty(c.remaining(in))
+	c.Equal([]string{"first", "second"}, c.remaining(out))
+}
+
+func TestARelayThatStallsForMemoryIsRolledBack(t *testing.T) {
+	t.Parallel()
+	url := testbed.ActiveMQFor(t).URL()
+	c, stalling := dialURL(t, url), dial(t, schemas.Connection{URL: url, RequestTimeout: 3 * time.Second})
+	in, out := c.queue(""), c.queue(testbed.LimitedPrefix)
+	c.send(texts(in, "kept"))
+	from := stalling.consume(in)
+	_, tags := stalling.take(from, 1)
+
+	_, err := from.(jms.Relayer).Relay(c.ctx, tags, slices.Repeat(texts(out, strings.Repeat("x", 100<<10)), 30))
+	c.ErrorIs(err, jms.ErrRolledBack)
+	again, _ := c.take(c.consume(in), 1)
+	c.Equal("kept", string(again[0].Body))
+	c.Empty(c.remaining(out))
+}

@@ -1,0 +1,96 @@
+package openwire
+
+import (
+	"context"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+// request sends a command and waits for its answer.
+func (l *link) request(ctx context.Context, command wire.Command) error {
+	return l.requestAfter(ctx, nil, command)
+}
+
+// requestAfter is request, with earlier frames in the same write.
+func (l *link) requestAfter(ctx context.Context, frames []byte, command wire.Command) error {
+	id := l.nextRequestID()
+	command.RequestResponse(id)
+	frames, err := wire.AppendFrame(frames, command)
+	if err != nil {
+		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
+	}
+	return l.exchange(ctx, frames, id)
+}
+
+// roundTrip writes frames, and returns once the broker has served them, as it serves a link's commands in turn.
+// Opening a session that is open does nothing on either broker; Artemis refuses OpenWire's own FlushCommand.
+func (l *link) roundTrip(ctx context.Context, frames []byte) error {
+	return l.requestAfter(ctx, frames, &wire.SessionInfo{ID: wire.SessionID{Connection: l.id.Value, Value: sessionNumber}})
+}
+
+func (l *link) nextRequestID() int32 { return int32(l.sequence.Add(1)) }
+
+// exchange writes frames, of which one asks for an answer under id, and waits for that.
+func (l *link) exchange(ctx context.Context, frames []byte, id int32) error {
+	answer := l.expect(id)
+	defer answer.forget()
+	if err := l.write(frames); err != nil {
+		return err
+	}
+	_, err := answer.await(ctx)
+	return err
+}
+
+// answer is the broker's coming response to one command.
+type answer struct {
+	link     *link
+	id       int32
+	response chan *wire.Exception
+}
+
+// expect is called before the command is written. The answer must be forgotten in the end.
+func (l *link) expect(id int32) *answer {
+	a := &answer{link: l, id: id, response: make(chan *wire.Exception, 1)}
+	l.mu.Lock()
+	l.waiting[id] = a.response
+	l.mu.Unlock()
+	signal(l.mayRead)
+	return a
+}
+
+func (a *answer) forget() {
+	a.link.mu.Lock()
+	defer a.link.mu.Unlock()
+	delete(a.link.waiting, a.id)
+}
+
+// await drops the link of a broker that does not answer in time: what that
+// still did with later commands could no longer be put in order with this one.
+func (a *answer) await(ctx context.Context) (*wire.Exception, error) {
+	timeout := time.NewTimer(a.link.options.requestTimeout)
+	defer timeout.Stop()
+	select {
+	case response := <-a.response:
+		return response, answerError(response)
+	case <-ctx.Done():
+		return nil, jms.Because(jms.ErrUnavailable, "gave up waiting for the broker", ctx.Err())
+	case <-timeout.C:
+		a.link.stall()
+	case <-a.link.done:
+	}
+	select {
+	case response := <-a.response: // It came just before the link failed.
+		return response, answerError(response)
+	default:
+		return nil, a.link.err()
+	}
+}
+
+func answerError(exception *wire.Exception) error {
+	if exception == nil {
+		return nil
+	}
+	return brokerError(*exception)
+}
