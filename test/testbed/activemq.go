@@ -2,13 +2,10 @@ package testbed
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
-	"time"
 )
 
 // The one account of a test broker. Connecting with neither a user name nor a
@@ -50,31 +47,30 @@ type TLSConnector struct {
 	Protocols string
 }
 
-func (c TLSConnector) flags(number int) []string {
-	prefix := fmt.Sprintf("-Dtestbed.tls.%d.", number)
-	return []string{
-		prefix + "keyStore=" + c.KeyStore, prefix + "clientAuthority=" + c.ClientAuthority,
-		prefix + "protocols=" + cmp.Or(c.Protocols, "TLSv1.2,TLSv1.3"),
+func (o Options) flags() []string {
+	flags := []string{fmt.Sprint("-Dtestbed.maxFrameSize=", cmp.Or(o.MaxFrameSize, DefaultMaxFrameSize))}
+	for i, c := range o.TLS {
+		prefix := fmt.Sprintf("-Dtestbed.tls.%d.", i)
+		flags = append(flags, prefix+"keyStore="+c.KeyStore, prefix+"clientAuthority="+c.ClientAuthority,
+			prefix+"protocols="+cmp.Or(c.Protocols, "TLSv1.2,TLSv1.3"))
 	}
+	return flags
 }
+
+const activeMQMainClass = "testbed.Broker"
 
 // ActiveMQ is a real ActiveMQ Classic in a JVM of its own, with a 1 GiB heap and
 // stock KahaDB. It is safe for concurrent use.
-type ActiveMQ struct {
-	flags []string
-	// ports are the plain one, and then those of Options.TLS.
-	ports    []string
-	isShared bool
-	log      logTail
-
-	mu  sync.Mutex
-	jvm *jvm // nil while the broker is down
-}
+type ActiveMQ struct{ *brokerProcess }
 
 // StartActiveMQ starts a broker fit for measuring: stock JIT settings, no plugins
 // and no scheduler. It keeps its data in dir. The caller stops it.
 func StartActiveMQ(dir string, opts Options) (*ActiveMQ, error) {
-	return startActiveMQ(dir, opts, nil)
+	broker, err := startBroker(activeMQMainClass, dir, opts.flags())
+	if err != nil {
+		return nil, err
+	}
+	return &ActiveMQ{broker}, nil
 }
 
 // ActiveMQFor gives the test broker that the whole test binary shares, starting it
@@ -86,7 +82,7 @@ func ActiveMQFor(t testing.TB) *ActiveMQ {
 	t.Helper()
 	broker, err := sharedActiveMQ()
 	skipOrFail(t, err)
-	return broker
+	return &ActiveMQ{broker}
 }
 
 // OwnActiveMQ starts a test broker that only t uses, and so may kill. It goes when t ends.
@@ -98,121 +94,12 @@ func OwnActiveMQ(t testing.TB) *ActiveMQ {
 // OwnActiveMQWith is OwnActiveMQ with other settings.
 func OwnActiveMQWith(t testing.TB, opts Options) *ActiveMQ {
 	t.Helper()
-	broker, err := startTestActiveMQ(t.TempDir(), opts)
-	skipOrFail(t, err)
-	t.Cleanup(func() {
-		if err := broker.Kill(); err != nil {
-			t.Error(err)
-		}
-		if t.Failed() {
-			t.Logf("the broker's log:\n%s", broker.Log())
-		}
-	})
-	return broker
+	return &ActiveMQ{ownBroker(t, activeMQMainClass, slices.Concat(fixtureFlags, opts.flags()))}
 }
 
-var sharedActiveMQ = sync.OnceValues(func() (*ActiveMQ, error) {
-	dir, err := sharedTempDir("activemq")
-	if err != nil {
-		return nil, err
-	}
-	broker, err := startTestActiveMQ(dir, Options{})
-	if err != nil {
-		return nil, err
-	}
-	broker.isShared = true
-	afterAllTests(broker.jvm.kill)
-	return broker, nil
+var sharedActiveMQ = sync.OnceValues(func() (*brokerProcess, error) {
+	return startSharedBroker(activeMQMainClass, slices.Concat(fixtureFlags, Options{}.flags()))
 })
-
-func startTestActiveMQ(dir string, opts Options) (*ActiveMQ, error) {
-	fixtures := []string{"-Dtestbed.fixtures=true", "-Dtestbed.username=" + Username, "-Dtestbed.password=" + Password}
-	return startActiveMQ(dir, opts, append(fixtures, quickStartFlags...))
-}
-
-func startActiveMQ(dir string, opts Options, flags []string) (*ActiveMQ, error) {
-	maxFrameSize := cmp.Or(opts.MaxFrameSize, DefaultMaxFrameSize)
-	b := &ActiveMQ{flags: append(flags, "-Dtestbed.data="+dir, fmt.Sprint("-Dtestbed.maxFrameSize=", maxFrameSize))}
-	b.ports = slices.Repeat([]string{"0"}, 1+len(opts.TLS))
-	for i, connector := range opts.TLS {
-		b.flags = append(b.flags, connector.flags(i+1)...)
-	}
-	var err error
-	if b.jvm, b.ports, err = b.launch(); err != nil {
-		return nil, err
-	}
-	return b, nil
-}
-
-// launch returns once the broker accepts connections: on each of b.ports or, where that is 0, on a free one.
-func (b *ActiveMQ) launch() (process *jvm, ports []string, err error) {
-	process, err = startJVM("testbed.Broker", append([]string{"-Dtestbed.ports=" + strings.Join(b.ports, ",")}, b.flags...), &b.log)
-	if err != nil {
-		return nil, nil, err
-	}
-	announced := make(chan error, 1)
-	var announcedPorts string
-	go func() {
-		_, err := fmt.Fscanln(process.stdout, &announcedPorts)
-		announced <- errors.Join(err, process.stdout.Close())
-	}()
-	select {
-	case err = <-announced:
-	case <-time.After(patience):
-		err = fmt.Errorf("no answer in %v", patience)
-	}
-	if err != nil {
-		return nil, nil, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
-	}
-	return process, strings.Split(announcedPorts, ","), nil
-}
-
-// Addr gives "127.0.0.1:PORT", which a restart does not change.
-func (b *ActiveMQ) Addr() string { return "127.0.0.1:" + b.ports[0] }
 
 // TLSAddr is Addr for the connector at this index of Options.TLS.
 func (b *ActiveMQ) TLSAddr(index int) string { return "127.0.0.1:" + b.ports[1+index] }
-
-// URL gives the connector's url for this broker.
-func (b *ActiveMQ) URL() string { return "activemq://" + b.Addr() }
-
-// Log gives the latest of the broker's warnings and errors.
-func (b *ActiveMQ) Log() string { return b.log.String() }
-
-// Kill ends the broker as kill -9 does, and returns once it is gone. It is harmless if the broker is down.
-func (b *ActiveMQ) Kill() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.end((*jvm).kill)
-}
-
-// Stop shuts the broker down cleanly, keeping its data. It is harmless if the broker is down.
-func (b *ActiveMQ) Stop() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.end((*jvm).stop)
-}
-
-// Restart starts the broker again on the same port and data, and returns once it
-// accepts connections. A running broker is first stopped cleanly; for a crash, Kill it first.
-func (b *ActiveMQ) Restart() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	err := b.end((*jvm).stop)
-	if err == nil {
-		b.jvm, _, err = b.launch()
-	}
-	return err
-}
-
-func (b *ActiveMQ) end(how func(*jvm) error) error {
-	if b.isShared {
-		return errors.New("other tests share this broker; use OwnActiveMQ to get one that may go down")
-	}
-	process := b.jvm
-	if process == nil {
-		return nil
-	}
-	b.jvm = nil
-	return how(process)
-}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -17,9 +18,10 @@ var fixtureFlags = slices.Concat(
 type brokerProcess struct {
 	mainClass string
 	flags     []string
-	port      int
-	isShared  bool
-	log       logTail
+	// ports are the plain one, and then any with TLS.
+	ports    []string
+	isShared bool
+	log      logTail
 
 	mu  sync.Mutex
 	jvm *jvm // nil while the broker is down
@@ -27,9 +29,9 @@ type brokerProcess struct {
 
 // startBroker starts a broker that keeps its data in dir.
 func startBroker(mainClass, dir string, flags []string) (*brokerProcess, error) {
-	b := &brokerProcess{mainClass: mainClass, flags: append([]string{"-Dtestbed.data=" + dir}, flags...)}
+	b := &brokerProcess{mainClass: mainClass, ports: []string{"0"}, flags: append([]string{"-Dtestbed.data=" + dir}, flags...)}
 	var err error
-	if b.jvm, b.port, err = b.launch(); err != nil {
+	if b.jvm, b.ports, err = b.launch(); err != nil {
 		return nil, err
 	}
 	return b, nil
@@ -66,16 +68,20 @@ func startSharedBroker(mainClass string, flags []string) (*brokerProcess, error)
 	return broker, nil
 }
 
-// launch returns once the broker accepts connections: on b.port or, if that is 0, on a free one.
-func (b *brokerProcess) launch() (process *jvm, port int, err error) {
-	process, err = startJVM(b.mainClass, append([]string{fmt.Sprint("-Dtestbed.port=", b.port)}, b.flags...), &b.log)
+// launch returns once the broker accepts connections: on b.ports or, the first time, on free ones.
+func (b *brokerProcess) launch() (process *jvm, ports []string, err error) {
+	flags := []string{"-Dtestbed.port=" + b.ports[0]}
+	for i, port := range b.ports[1:] {
+		flags = append(flags, fmt.Sprintf("-Dtestbed.tls.%d.port=%s", i, port))
+	}
+	process, err = startJVM(b.mainClass, append(flags, b.flags...), &b.log)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	announced := make(chan error, 1)
-	var announcedPort int
+	var announcedPorts string
 	go func() {
-		_, err := fmt.Fscanln(process.stdout, &announcedPort)
+		_, err := fmt.Fscanln(process.stdout, &announcedPorts)
 		announced <- errors.Join(err, process.stdout.Close())
 	}()
 	select {
@@ -84,13 +90,13 @@ func (b *brokerProcess) launch() (process *jvm, port int, err error) {
 		err = fmt.Errorf("no answer in %v", patience)
 	}
 	if err != nil {
-		return nil, 0, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
+		return nil, nil, errors.Join(process.kill(), process.failure(fmt.Errorf("it did not start: %w", err)))
 	}
-	return process, announcedPort, nil
+	return process, strings.Split(announcedPorts, ","), nil
 }
 
 // Addr gives "127.0.0.1:PORT", which a restart does not change.
-func (b *brokerProcess) Addr() string { return fmt.Sprint("127.0.0.1:", b.port) }
+func (b *brokerProcess) Addr() string { return "127.0.0.1:" + b.ports[0] }
 
 // URL gives the connector's url for this broker.
 func (b *brokerProcess) URL() string { return "activemq://" + b.Addr() }

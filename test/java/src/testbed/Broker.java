@@ -50,10 +50,10 @@ public final class Broker {
         if (Boolean.getBoolean("testbed.fixtures")) {
             addTestFixtures(broker);
         }
-        String[] ports = System.getProperty("testbed.ports").split(",");
-        List<TransportConnector> connectors = new ArrayList<>(List.of(broker.addConnector(uri("tcp", ports[0]))));
-        for (int i = 1; i < ports.length; i++) {
-            connectors.add(addTlsConnector(broker, ports[i], "testbed.tls." + i + "."));
+        List<TransportConnector> connectors = new ArrayList<>();
+        connectors.add(broker.addConnector(uri("tcp", Integer.getInteger("testbed.port"))));
+        for (int i = 0; System.getProperty("testbed.tls." + i + ".keyStore") != null; i++) {
+            connectors.add(addTlsConnector(broker, "testbed.tls." + i + "."));
         }
         broker.start();
         StringJoiner bound = new StringJoiner(",");
@@ -67,13 +67,13 @@ public final class Broker {
         broker.stop();
     }
 
-    private static String uri(String scheme, String port) {
+    private static String uri(String scheme, int port) {
         return scheme + "://127.0.0.1:" + port + "?maximumConnections=1000&wireFormat.maxFrameSize="
                 + Long.getLong("testbed.maxFrameSize");
     }
 
     /** A connector is bound as it is added, and keeps the context that the broker has at that moment. */
-    private static TransportConnector addTlsConnector(BrokerService broker, String port, String prefix) throws Exception {
+    private static TransportConnector addTlsConnector(BrokerService broker, String prefix) throws Exception {
         char[] password = System.getProperty("testbed.password").toCharArray();
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(KeyStore.getInstance(new File(System.getProperty(prefix + "keyStore")), password), password);
@@ -86,7 +86,7 @@ public final class Broker {
             options += "&needClientAuth=true";
         }
         broker.setSslContext(new SslContext(keys.getKeyManagers(), trusted, null));
-        return broker.addConnector(uri("ssl", port) + options);
+        return broker.addConnector(uri("ssl", Integer.getInteger(prefix + "port", 0)) + options);
     }
 
     private static TrustManager[] trusting(String certificateFile) throws Exception {
