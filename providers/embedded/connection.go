@@ -78,6 +78,11 @@ func (c *connection) write(ctx context.Context, level durability, work func(*ses
 	return c.call(ctx, c.requestTimeout, func(ctx context.Context) error { return c.store.write(ctx, level, work) })
 }
 
+// read is a call that looks at one snapshot.
+func (c *connection) read(ctx context.Context, work func(*session) error) error {
+	return c.call(ctx, c.requestTimeout, func(ctx context.Context) error { return c.store.read(ctx, work) })
+}
+
 func (c *connection) reapDead(ctx context.Context) error {
 	return c.call(ctx, c.requestTimeout, c.store.reapDead)
 }

@@ -183,11 +183,7 @@ func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, 
 		if picks, _, err = advanced.next(tx, limit); err != nil {
 			return err
 		}
-		messages := make([]int64, len(picks))
-		for i, picked := range picks {
-			messages[i] = picked.message
-		}
-		records, err = claim(tx, c.seat, messages)
+		records, err = claim(tx, c.seat, messagesOf(picks))
 		return err
 	})
 	if err != nil {
@@ -195,9 +191,8 @@ func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, 
 	}
 	c.finder = advanced
 	deliveries := make([]jms.Delivery, len(picks))
-	for i, picked := range picks {
-		deliveries[i].Message = records[i].messageOrUnreadable()
-		setDeliveryCount(deliveries[i].Message, picked.deliveries)
+	for i, m := range decodePicks(picks, records) {
+		deliveries[i].Message = m
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -206,10 +201,6 @@ func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, 
 		deliveries[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked.message
 	}
 	return deliveries, nil
-}
-
-func setDeliveryCount(m *jms.Message, earlierDeliveries int) {
-	m.DeliveryCount, m.Redelivered = earlierDeliveries+1, earlierDeliveries > 0
 }
 
 func (c *consumer) Ack(ctx context.Context, tags []jms.Tag) error {

@@ -1,16 +1,9 @@
 package embedded
 
 import (
-	"time"
+	"math"
 
 	"github.com/jms-connector/jms-connector/jms/selector"
-)
-
-const (
-	// maxBatchBytes bounds what one Receive returns, unless its first message is larger.
-	maxBatchBytes = 8 << 20
-	// maxExamined bounds the messages that one transaction looks at, so that others get their turn.
-	maxExamined = 2048
 )
 
 // finder picks the messages that a consumer should get next. It remembers how far it has
@@ -25,47 +18,34 @@ type finder struct {
 	handBacks int64
 }
 
-// pick is a waiting message that a consumer should get.
-type pick struct {
-	message    int64
-	deliveries int
-}
-
 // next picks up to limit messages, in order. With no picks and unfinished set, it must be called again.
 func (f *finder) next(tx *session, limit int) (picks []pick, unfinished bool, err error) {
 	if err := f.noticeHandBacks(tx); err != nil {
 		return nil, false, err
 	}
-	var (
-		row                    pick
-		expiration             int64
-		head                   []byte
-		size, bytes, examined  int
-		now, after, mustResume = time.Now().UnixMilli(), int64(0), true
-	)
-	examine := func() bool {
-		band := bandOf(row.message)
-		switch {
-		case row.message <= f.passed[band]:
-			after, mustResume = f.passed[band], true
-			return false
-		case expiration > 0 && expiration <= now, !f.selects(head, row.deliveries):
-			f.passed[band] = row.message
-		case len(picks) > 0 && bytes+size > maxBatchBytes:
-			return false
-		default:
-			picks, bytes = append(picks, row), bytes+size
-		}
-		examined++
-		return len(picks) < limit && examined < maxExamined
-	}
-	for mustResume && err == nil {
+	s := newScan(tx, f.seat.mailbox, f.selector, limit)
+	err = f.advance(s, 0, math.MaxInt64)
+	return s.picks, s.done(), err
+}
+
+// advance examines the messages with ids above after and up to last that it has not passed.
+func (f *finder) advance(s *scan, after, last int64) (err error) {
+	for mustResume := true; mustResume && err == nil; {
 		mustResume = false
-		err = tx.each(`SELECT message, deliveries, expiration, size, CASE WHEN ?3 THEN (SELECT head FROM messages WHERE id = message) END
-			FROM slots WHERE mailbox = ?1 AND holder = 0 AND message > ?2 ORDER BY message`,
-			args{f.seat.mailbox, after, f.selector != nil}, args{&row.message, &row.deliveries, &expiration, &size, &head}, examine)
+		err = s.walk(after, last, func(row *candidate) bool {
+			passed := &f.passed[bandOf(row.message)]
+			switch {
+			case row.message <= *passed:
+				after, mustResume = *passed, true
+			case !s.wants(row):
+				*passed = row.message
+			default:
+				s.add(row)
+			}
+			return !mustResume
+		})
 	}
-	return picks, examined == maxExamined, err
+	return err
 }
 
 func (f *finder) noticeHandBacks(tx *session) error {
@@ -81,17 +61,4 @@ func (f *finder) noticeHandBacks(tx *session) error {
 		f.handBacks, f.passed = handBacks, [bandCount]int64{}
 	}
 	return nil
-}
-
-// selects leaves a message with a damaged head to the consumers that have no selector.
-func (f *finder) selects(head []byte, deliveries int) bool {
-	if f.selector == nil {
-		return true
-	}
-	m, _, err := decodeHead(head)
-	if err != nil {
-		return false
-	}
-	setDeliveryCount(m, deliveries)
-	return f.selector.Matches(m)
 }

@@ -13,10 +13,16 @@ type mailbox struct {
 	owner sql.NullInt64
 }
 
+// lookUpMailbox gives the id 0 where there is none.
+func lookUpMailbox(tx *session, d jms.Destination) (box mailbox, err error) {
+	_, err = tx.get("SELECT id, owner FROM mailboxes WHERE kind = ? AND name = ?", args{d.Kind.String(), d.Name}, &box.id, &box.owner)
+	return box, err
+}
+
 // findMailbox makes a queue on its first use. A temporary destination that is gone has the id 0.
-func findMailbox(tx *session, d jms.Destination) (box mailbox, err error) {
-	found, err := tx.get("SELECT id, owner FROM mailboxes WHERE kind = ? AND name = ?", args{d.Kind.String(), d.Name}, &box.id, &box.owner)
-	if err == nil && !found && !d.IsTemporary() {
+func findMailbox(tx *session, d jms.Destination) (mailbox, error) {
+	box, err := lookUpMailbox(tx, d)
+	if err == nil && box.id == 0 && !d.IsTemporary() {
 		box.id, err = createMailbox(tx, d, sql.NullInt64{})
 	}
 	return box, err
@@ -109,20 +115,31 @@ func (c *connection) sourceMailbox(tx *session, source jms.Source) (int64, error
 		id, d.Kind.String(), d.Name, source.Selector, c.clientID, source.Subscription)
 }
 
+// durable is the row of a durable subscription.
+type durable struct {
+	mailbox         int64
+	topic, selector string
+}
+
+// findIdleDurable gives the mailbox 0 where there is no such subscription, and fails for one that has a consumer.
+func findIdleDurable(tx *session, clientID, name string) (found durable, err error) {
+	var inUse bool
+	_, err = tx.get("SELECT mailbox, topic, selector, mailbox IN (SELECT mailbox FROM consumers) FROM subscriptions WHERE client_id = ? AND name = ?",
+		args{clientID, name}, &found.mailbox, &found.topic, &found.selector, &inUse)
+	if err == nil && inUse {
+		err = jms.InUsef("durable subscription %q already has a consumer", name)
+	}
+	return found, err
+}
+
 // resumeDurable gives the mailbox of a durable subscription, or 0 if it must be made afresh.
 func resumeDurable(tx *session, clientID string, source jms.Source) (int64, error) {
-	var id int64
-	var unchanged, inUse bool
-	found, err := tx.get(`SELECT mailbox, topic = ? AND selector = ?, mailbox IN (SELECT mailbox FROM consumers)
-		FROM subscriptions WHERE client_id = ? AND name = ?`,
-		args{source.Destination.Name, source.Selector, clientID, source.Subscription}, &id, &unchanged, &inUse)
+	found, err := findIdleDurable(tx, clientID, source.Subscription)
 	switch {
-	case err != nil || !found:
+	case err != nil || found.mailbox == 0:
 		return 0, err
-	case inUse:
-		return 0, jms.InUsef("durable subscription %q already has a consumer", source.Subscription)
-	case !unchanged:
-		return 0, deleteMailbox(tx, id)
+	case found.topic != source.Destination.Name || found.selector != source.Selector:
+		return 0, deleteMailbox(tx, found.mailbox)
 	}
-	return id, nil
+	return found.mailbox, nil
 }

@@ -59,10 +59,11 @@ func (s *stamper) prepare(messages []*jms.Message) []outgoing {
 
 // post stores the messages that are not refused or, with allOrNone, fails at the first that is.
 func post(tx *session, batch []outgoing, allOrNone bool) error {
-	office := postOffice{tx: tx, routes: map[jms.Destination]route{}}
-	if _, err := tx.get("SELECT serial FROM counter", nil, &office.serial); err != nil {
+	serial, err := lastSerial(tx)
+	if err != nil {
 		return err
 	}
+	office := postOffice{tx: tx, routes: map[jms.Destination]route{}, serial: serial}
 	for i := range batch {
 		if err := office.deliver(&batch[i]); err != nil {
 			return err

@@ -27,7 +27,7 @@ func Provider() schemas.Provider {
 		Name:         "embedded",
 		Label:        "Embedded broker",
 		Schemes:      []string{scheme},
-		Capabilities: jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true},
+		Capabilities: jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true, Peek: true, Listing: true},
 		NewSettings:  func() schemas.ProviderSettings { return settings{} },
 	}
 }

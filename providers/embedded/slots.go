@@ -18,7 +18,15 @@ const (
 )
 
 func messageID(priority int, serial int64) int64 {
-	return int64(jms.MaxPriority-priority)<<bandShift | serial
+	return bandStart(jms.MaxPriority-priority) | serial
+}
+
+// bandStart lies below every id of a band, as serial numbers start at 1.
+func bandStart(band int) int64 { return int64(band) << bandShift }
+
+func lastSerial(tx *session) (serial int64, err error) {
+	_, err = tx.get("SELECT serial FROM counter", nil, &serial)
+	return serial, err
 }
 
 // bandOf stays in range even for an id that we did not write.
@@ -39,16 +47,19 @@ func enqueue(tx *session, mailbox, serial int64, m *outgoing) error {
 
 // claim gives waiting messages to a consumer, and returns their records in the order of their ids.
 func claim(tx *session, to seat, messages []int64) ([]record, error) {
-	list := idList(messages)
 	err := tx.exec(`UPDATE OR FAIL slots SET holder = ?2
-		WHERE mailbox = ?1 AND holder = 0 AND message IN (SELECT value FROM json_each(?3))`, to.mailbox, to.consumer, list)
+		WHERE mailbox = ?1 AND holder = 0 AND message IN (SELECT value FROM json_each(?3))`, to.mailbox, to.consumer, idList(messages))
 	if err != nil {
 		return nil, err
 	}
+	return readRecords(tx, messages)
+}
+
+func readRecords(tx *session, messages []int64) ([]record, error) {
 	var row record
 	records := make([]record, 0, len(messages))
-	err = tx.each("SELECT head, body FROM json_each(?) AS wanted LEFT JOIN messages ON messages.id = wanted.value",
-		args{list}, args{&row.head, &row.body}, func() bool {
+	err := tx.each("SELECT head, body FROM json_each(?) AS wanted LEFT JOIN messages ON messages.id = wanted.value",
+		args{idList(messages)}, args{&row.head, &row.body}, func() bool {
 			records = append(records, row)
 			return true
 		})

@@ -1,0 +1,40 @@
+package embedded
+
+import (
+	"context"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+func (c *connection) Unsubscribe(ctx context.Context, subscription string) error {
+	if err := c.reapDead(ctx); err != nil {
+		return err
+	}
+	return c.write(ctx, synced, func(tx *session) error {
+		found, err := findIdleDurable(tx, c.clientID, subscription)
+		switch {
+		case err != nil:
+			return err
+		case found.mailbox == 0:
+			return jms.Errorf(jms.ErrRejected, "there is no durable subscription %q with the client id %q", subscription, c.clientID)
+		}
+		return deleteMailbox(tx, found.mailbox)
+	})
+}
+
+// Destinations knows a topic only while a subscription names it, as nothing else of a topic is stored.
+func (c *connection) Destinations(ctx context.Context) (all []jms.Destination, err error) {
+	if err := c.reapDead(ctx); err != nil {
+		return nil, err
+	}
+	err = c.read(ctx, func(tx *session) error {
+		var d jms.Destination
+		return tx.each(`SELECT ?, name FROM mailboxes WHERE kind = 'queue'
+			UNION SELECT ?, topic FROM subscriptions WHERE kind = 'topic' AND topic NOT GLOB '*[*>]*'`,
+			args{int64(jms.Queue), int64(jms.Topic)}, args{&d.Kind, &d.Name}, func() bool {
+				all = append(all, d)
+				return true
+			})
+	})
+	return all, err
+}

@@ -1,0 +1,102 @@
+package embedded
+
+import (
+	"context"
+	"io"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/jms/selector"
+)
+
+// maxPeeked bounds the messages that one Next returns.
+const maxPeeked = 256
+
+// cursor keeps only its place between calls. It holds no transaction, so it delays no writer and no checkpoint.
+type cursor struct {
+	connection *connection
+	mailbox    int64
+	selector   *selector.Selector
+	// lastSerial leaves out what came after the Peek, so that the walk ends however busy the senders are.
+	lastSerial int64
+	// after is the id up to which the walk has come.
+	after  int64
+	closed bool
+}
+
+// Peek does not show the messages that are out with a consumer, and does not make a queue that is missing.
+func (c *connection) Peek(ctx context.Context, queue jms.Destination, selectorText string) (jms.Cursor, error) {
+	if err := checkDestination(queue, false); err != nil {
+		return nil, err
+	}
+	if queue.Kind != jms.Queue {
+		return nil, jms.Errorf(jms.ErrInvalidConfig, "only a queue can be peeked at, not %s", queue)
+	}
+	filter, err := parseSelector(selectorText)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.reapDead(ctx); err != nil {
+		return nil, err
+	}
+	walk := &cursor{connection: c, selector: filter}
+	err = c.read(ctx, func(tx *session) error {
+		box, err := lookUpMailbox(tx, queue)
+		if walk.mailbox = box.id; err == nil {
+			walk.lastSerial, err = lastSerial(tx)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return walk, nil
+}
+
+func (c *cursor) Next(ctx context.Context) ([]*jms.Message, error) {
+	if c.closed {
+		return nil, errClosed
+	}
+	for {
+		var picks []pick
+		var records []record
+		after := c.after
+		err := c.connection.read(ctx, func(tx *session) (err error) {
+			if picks, after, err = c.pickNext(tx); err == nil {
+				records, err = readRecords(tx, messagesOf(picks))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		c.after = after
+		switch {
+		case len(picks) > 0:
+			return decodePicks(picks, records), nil
+		case after >= bandStart(bandCount):
+			return nil, io.EOF
+		}
+	}
+}
+
+// pickNext also gives the place from which to go on.
+func (c *cursor) pickNext(tx *session) (picks []pick, after int64, err error) {
+	s := newScan(tx, c.mailbox, c.selector, maxPeeked)
+	for after = c.after; after < bandStart(bandCount); after = bandStart(bandOf(after) + 1) {
+		err = s.walk(after, bandStart(bandOf(after))+c.lastSerial, func(row *candidate) bool {
+			if !s.wants(row) || s.add(row) {
+				after = row.message
+			}
+			return true
+		})
+		if err != nil || s.done() {
+			break
+		}
+	}
+	return s.picks, after, err
+}
+
+func (c *cursor) Close(context.Context) error {
+	c.closed = true
+	return nil
+}
