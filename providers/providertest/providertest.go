@@ -58,7 +58,7 @@ func Run(t *testing.T, h Harness) {
 	// A group returns only when its parallel cases have.
 	t.Run("cases", func(t *testing.T) {
 		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(broker.Provider.Capabilities), sourceCases, lifecycleCases,
-			relayCases) {
+			relayCases, abilityCases, exclusionCases, peekCases, delayCases) {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
 				c.run(newFixture(t, broker, h.Limits))

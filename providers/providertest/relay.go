@@ -35,9 +35,7 @@ func (f *fixture) newRelay(open int) relay {
 	f.needTransactions()
 	connection := f.dial("")
 	from := f.open(connection, jms.Source{Destination: f.queue, Transacted: true, Independent: open, Window: open})
-	relayer, able := from.Consumer.(jms.Relayer)
-	f.True(able, "a transacted consumer is a Relayer")
-	return relay{reader: from, Relayer: relayer, connection: connection, onward: unique(jms.Queue)}
+	return relay{reader: from, Relayer: as[jms.Relayer](f, from.Consumer), connection: connection, onward: unique(jms.Queue)}
 }
 
 // pass returns the messages' ids.

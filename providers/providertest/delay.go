@@ -1,0 +1,131 @@
+package providertest
+
+import (
+	"errors"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+var delayCases = []testCase{
+	{"Send delays a message", func(f *fixture) { delayedBy(f, f.queue, f.send) }},
+	{"Send delays a message to a topic", func(f *fixture) { delayedBy(f, f.topic, f.send) }},
+	{"Commit delays a message", func(f *fixture) {
+		f.needTransactions()
+		delayedBy(f, f.queue, f.commit)
+	}},
+	{"Relay delays a message", delayedByRelay},
+	{"a delayed message holds up no other, and is not shown", delayHoldsUpNothing},
+	{"a delayed message outlives its sender, and waits for a durable subscriber", delayOutlivesSender},
+	{"a time to live counts from the end of the delay", delayThenExpiry},
+	{"a failed Commit leaves no delayed message", delayRolledBack},
+	{"a message is delayed once, and not when it is sent on", delayIsNotInherited},
+}
+
+const (
+	shortDelay = 400 * time.Millisecond
+	// endlessDelay outlasts any case.
+	endlessDelay = time.Hour
+)
+
+func delayed(to jms.Destination, body string, delay time.Duration) *jms.Message {
+	m := text(to, body, amount(jms.Int(7)))
+	m.DeliveryDelay = delay
+	return m
+}
+
+// needDelay also skips on a broker that is set up without what its provider declares.
+func (f *fixture) needDelay() {
+	f.t.Helper()
+	f.need("delivery delay", f.capabilities.DeliveryDelay)
+	err := f.producer.Send(f.ctx, []*jms.Message{delayed(unique(jms.Topic), "probe", time.Millisecond)})[0].Err
+	f.need("delivery delay on this broker", !errors.Is(err, jms.ErrUnsupported))
+	f.NoError(err)
+}
+
+// takeDelayed takes one message, which must not come within shortDelay of sent. Brokers keep time in whole milliseconds.
+func (r *reader) takeDelayed(sent time.Time) jms.Delivery {
+	r.f.t.Helper()
+	got := r.take(1)
+	r.f.GreaterOrEqual(time.Now().UnixMilli()-sent.UnixMilli(), shortDelay.Milliseconds(), "%q came early", bodiesOf(got))
+	r.f.requireFirstDeliveries(got)
+	return got[0]
+}
+
+// delayedBy does not compare ids, as a broker's scheduler may give the message a new one.
+func delayedBy(f *fixture, to jms.Destination, publish func(...*jms.Message) []string) {
+	f.needDelay()
+	from := f.open(f.dial(""), jms.Source{Destination: to, Window: wideWindow})
+	m, sent := delayed(to, "later", shortDelay), time.Now()
+	publish(m)
+	f.Equal(delayed(to, "later", shortDelay), m, "a producer changes no message")
+	f.requireSame(m, from.takeDelayed(sent).Message)
+	f.sendTexts(to, sentinel)
+	f.Empty(from.takeToSentinel(), "it comes once")
+}
+
+func delayedByRelay(f *fixture) {
+	r := f.newRelay(1)
+	f.sendTexts(f.queue, "cause")
+	cause := r.take(1)
+	delayedBy(f, r.onward, func(messages ...*jms.Message) []string { return r.pass(cause, messages...) })
+}
+
+func delayHoldsUpNothing(f *fixture) {
+	f.needDelay()
+	sent := time.Now()
+	f.send(delayed(f.queue, "much later", endlessDelay), text(f.queue, "now"), delayed(f.queue, "later", shortDelay))
+	from := f.consume(f.queue, wideWindow)
+	f.Equal([]string{"now"}, bodiesOf(from.take(1)))
+	f.Equal("later", string(from.takeDelayed(sent).Message.Body))
+	from.close()
+	if f.capabilities.Peek {
+		f.ElementsMatch([]string{"now", "later"}, bodiesOf(f.peekAll("")))
+	}
+	f.ElementsMatch([]string{"now", "later"}, bodiesOf(f.remaining(f.queue)))
+}
+
+func delayOutlivesSender(f *fixture) {
+	f.needDelay()
+	clientID, source, sender := uniqueName(), f.durable(), f.dial("")
+	f.subscribeAndLeave(clientID, source)
+	sent := time.Now()
+	f.NoError(f.newProducer(sender).Send(f.ctx, []*jms.Message{delayed(f.topic, "later", shortDelay)})[0].Err)
+	f.NoError(sender.Close(f.ctx))
+	f.Equal("later", string(f.open(f.dial(clientID), source).takeDelayed(sent).Message.Body))
+}
+
+func delayThenExpiry(f *fixture) {
+	f.needDelay()
+	m, sent := delayed(f.queue, "later", shortDelay), time.Now()
+	m.TimeToLive = time.Hour
+	f.send(m)
+	got := f.consume(f.queue, 1).takeDelayed(sent).Message
+	f.GreaterOrEqual(got.Expiration, sent.Add(shortDelay+m.TimeToLive).UnixMilli())
+	f.LessOrEqual(got.Expiration, time.Now().Add(m.TimeToLive).UnixMilli())
+}
+
+func delayRolledBack(f *fixture) {
+	f.needTransactions()
+	f.needDelay()
+	owner := f.dial("")
+	gone, err := owner.NewTemporary(f.ctx, jms.TempQueue)
+	f.NoError(err)
+	f.NoError(owner.Close(f.ctx))
+	_, err = f.producer.Commit(f.ctx, []*jms.Message{delayed(f.queue, "undone", time.Millisecond), text(gone, "lost")})
+	f.requireDefinite(err)
+	f.commit(delayed(f.queue, sentinel, shortDelay))
+	f.Empty(f.consume(f.queue, wideWindow).takeToSentinel())
+}
+
+// delayIsNotInherited is what moving and dead-lettering rest on, where a broker keeps the delay in a property.
+func delayIsNotInherited(f *fixture) {
+	f.needDelay()
+	sent := time.Now()
+	f.send(delayed(f.queue, "later", shortDelay))
+	m := f.consume(f.queue, 1).takeDelayed(sent).Message
+	f.Zero(m.DeliveryDelay)
+	m.Destination = unique(jms.Queue)
+	f.send(m)
+	f.Equal([]string{"later"}, bodiesOf(f.remaining(m.Destination)))
+}
