@@ -18,7 +18,12 @@ type connection struct {
 	sideLinks map[*link]struct{}
 }
 
-func (c *connection) Broker() string { return cmp.Or(c.link.broker, "an OpenWire broker") }
+func (c *connection) Broker() string {
+	if c.link.artemis.Load() {
+		return "ActiveMQ Artemis" // The version in its greeting is its client library's.
+	}
+	return cmp.Or(c.link.broker, "an OpenWire broker")
+}
 
 func (c *connection) Err() error { return c.link.err() }
 

@@ -3,11 +3,22 @@ package openwire
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
+
+// refusals are the exceptions outside JMS by which the brokers refuse a request.
+var refusals = []string{
+	"NumberFormatException", "DestinationDoesNotExistException",
+	"ActiveMQAddressFullException", "ActiveMQAddressDoesNotExistException", "ActiveMQPropertyConversionException",
+	"ActiveMQQueueMaxConsumerLimitReached", "ActiveMQIllegalStateException",
+}
+
+// inUseWords are how the brokers say that a durable subscription has a consumer.
+var inUseWords = []string{"Durable consumer is in use", "it already has subscriber", "it has consumers"}
 
 // brokerError classifies a Java exception. One that is not a deliberate refusal,
 // such as a failure of the broker's store, is ErrUnavailable.
@@ -17,13 +28,13 @@ func brokerError(e wire.Exception) *jms.Error {
 	switch {
 	case strings.HasSuffix(name, "SecurityException"):
 		kind = jms.ErrUnauthorized
-	case name == "InvalidSelectorException":
+	case name == "InvalidSelectorException", name == "ActiveMQInvalidFilterExpressionException":
 		kind = jms.ErrInvalidConfig
-	case strings.Contains(e.Class, ".jms."), strings.HasPrefix(name, "Illegal"),
-		name == "NumberFormatException", name == "DestinationDoesNotExistException":
+	case strings.Contains(e.Class, ".jms."), strings.HasPrefix(name, "Illegal"), slices.Contains(refusals, name):
 		kind = jms.ErrRejected
 	}
-	inUse := name == "InvalidClientIDException" || kind == jms.ErrRejected && strings.Contains(e.Message, "Durable consumer is in use")
+	inUse := name == "InvalidClientIDException" ||
+		kind == jms.ErrRejected && slices.ContainsFunc(inUseWords, func(words string) bool { return strings.Contains(e.Message, words) })
 	return &jms.Error{Kind: kind, Code: e.Class, InUse: inUse, Message: "the broker answered " + name + ": " + cmp.Or(e.Message, "no reason given")}
 }
 

@@ -40,6 +40,19 @@ func dialURL(t *testing.T, url string) *client {
 	return dial(t, schemas.Connection{URL: url})
 }
 
+// onBothBrokers runs a test on the shared Classic and the shared Artemis.
+func onBothBrokers(t *testing.T, test func(t *testing.T, url string)) {
+	t.Helper()
+	t.Run("classic", func(t *testing.T) {
+		t.Parallel()
+		test(t, testbed.ActiveMQFor(t).URL())
+	})
+	t.Run("artemis", func(t *testing.T) {
+		t.Parallel()
+		test(t, testbed.ArtemisFor(t).URL())
+	})
+}
+
 func (c *client) queue(prefix string) jms.Destination {
 	return jms.Destination{Name: prefix + testbed.Name(c.t)}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,6 +25,10 @@ const (
 
 var errClosed = jms.Errorf(jms.ErrUnavailable, "the connection is closed")
 
+// artemisNodeID is the one sign of Artemis, whose greeting is that of Classic's client library.
+// Classic's own id is "ID:", its host and some numbers.
+var artemisNodeID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
 // link is one logged-in socket. Answers and heartbeats get through it however slow a consumer is.
 type link struct {
 	options     linkOptions
@@ -33,6 +38,9 @@ type link struct {
 	broker       string
 	maxFrameSize int
 	inactivity   time.Duration
+
+	// artemis tells Artemis from Classic. It is known once the link has logged in.
+	artemis atomic.Bool
 
 	workers sync.WaitGroup
 	// sequence numbers requests, producers, consumers, transactions and temporary destinations.
@@ -200,6 +208,8 @@ func (l *link) route(command wire.Object) {
 			delete(l.waiting, command.CorrelationID)
 			answer <- command.Exception
 		}
+	case *wire.BrokerInfo:
+		l.artemis.Store(artemisNodeID.MatchString(command.ID.Value))
 	case *wire.KeepAliveInfo:
 		if command.ResponseRequired {
 			signal(l.pinged)

@@ -34,7 +34,7 @@ func (c *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Me
 		err = jms.RolledBack(ctx.Err())
 	}
 	if err == nil {
-		s.frames, err = c.appendAcks(s.frames, tags, transaction)
+		s.frames, err = c.appendAcks(s.frames, tags, &transaction)
 	}
 	if err != nil {
 		s.rollBack(transaction, err)

@@ -14,7 +14,10 @@ import (
 
 func TestARefusedRelayLeavesTheDeliveriesOutAndTheLinkAlive(t *testing.T) {
 	t.Parallel()
-	url := testbed.ActiveMQFor(t).URL()
+	onBothBrokers(t, testRefusedRelay)
+}
+
+func testRefusedRelay(t *testing.T, url string) {
 	c, requester := dialURL(t, url), dialURL(t, url)
 	in, out := c.queue(""), c.queue("")
 	replies, err := requester.NewTemporary(c.ctx, jms.TempQueue)
@@ -28,7 +31,12 @@ func TestARefusedRelayLeavesTheDeliveriesOutAndTheLinkAlive(t *testing.T) {
 	c.NoError(err)
 	c.NoError(requester.Close(c.ctx))
 
-	for to, kind := range map[jms.Destination]jms.Kind{replies: jms.ErrRejected, c.queue(testbed.ForbiddenPrefix): jms.ErrUnauthorized} {
+	refused := map[jms.Destination]jms.Kind{replies: jms.ErrRejected, c.queue(testbed.ForbiddenPrefix): jms.ErrUnauthorized}
+	if c.link.artemis.Load() {
+		delete(refused, replies) // Artemis may make it anew.
+		refused[c.uncreatableQueue()] = jms.ErrRejected
+	}
+	for to, kind := range refused {
 		_, err = relay(c.ctx, tags[1:], slices.Concat(texts(out, "undone"), texts(to, "c", "d"), texts(out, "undone")))
 		c.ErrorIs(err, kind)
 		refusal, _ := errors.AsType[*jms.BatchError](err)
@@ -44,8 +52,11 @@ func TestARefusedRelayLeavesTheDeliveriesOutAndTheLinkAlive(t *testing.T) {
 
 func TestARelayThatStallsForMemoryIsRolledBack(t *testing.T) {
 	t.Parallel()
-	url := testbed.ActiveMQFor(t).URL()
-	c, stalling := dialURL(t, url), dial(t, schemas.Connection{URL: url, RequestTimeout: 3 * time.Second})
+	onBothBrokers(t, testStalledRelay)
+}
+
+func testStalledRelay(t *testing.T, url string) {
+	c, stalling := dialURL(t, url), dial(t, schemas.Connection{URL: url, RequestTimeout: 3 * time.Second, Provider: schemas.Values{{ID: "inactivity_timeout", Text: "6000"}}})
 	in, out := c.queue(""), c.queue(testbed.LimitedPrefix)
 	c.send(texts(in, "kept"))
 	from := stalling.consume(in)
@@ -56,4 +67,12 @@ func TestARelayThatStallsForMemoryIsRolledBack(t *testing.T) {
 	again, _ := c.take(c.consume(in), 1)
 	c.Equal("kept", string(again[0].Body))
 	c.Empty(c.remaining(out))
+}
+
+// uncreatableQueue names a queue that Artemis cannot make, as a subscription has its name.
+func (c *client) uncreatableQueue() jms.Destination {
+	name := testbed.Name(c.t)
+	_, err := c.NewConsumer(c.ctx, jms.Source{Destination: jms.Destination{Kind: jms.Topic, Name: testbed.Name(c.t) + "::" + name}})
+	c.NoError(err)
+	return jms.Destination{Name: name}
 }

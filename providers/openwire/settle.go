@@ -9,7 +9,7 @@ import (
 )
 
 func (c *consumer) Ack(_ context.Context, tags []jms.Tag) error {
-	frames, err := c.appendAcks(nil, tags, wire.TransactionID{})
+	frames, err := c.appendAcks(nil, tags, nil)
 	if err != nil {
 		return err
 	}
@@ -21,17 +21,30 @@ func (c *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
 		return jms.RolledBack(ctx.Err())
 	}
 	frames, transaction := c.link.begin(nil)
-	frames, err := c.appendAcks(frames, tags, transaction)
+	frames, err := c.appendAcks(frames, tags, &transaction)
 	if err != nil {
 		return err
 	}
 	return c.link.commit(ctx, frames, transaction)
 }
 
-// appendAcks settles each run of consecutive tags with one ack. Tags follow the
+func (c *consumer) appendAcks(frames []byte, tags []jms.Tag, transaction wire.Object) ([]byte, error) {
+	acks, err := c.acks(tags, transaction)
+	for i := 0; i < len(acks) && err == nil; i++ {
+		if frames, err = wire.AppendFrame(frames, acks[i]); err != nil {
+			err = jms.Errorf(jms.ErrRejected, "cannot acknowledge the message: %v", err)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return frames, nil
+}
+
+// acks settles each run of consecutive tags with one ack. Tags follow the
 // broker's own list of dispatched messages, so a run covers nothing else.
 // The tags are checked here since the broker takes an ack for an unknown message in silence.
-func (c *consumer) appendAcks(frames []byte, tags []jms.Tag, transaction wire.TransactionID) ([]byte, error) {
+func (c *consumer) acks(tags []jms.Tag, transaction wire.Object) ([]*wire.MessageAck, error) {
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
@@ -44,23 +57,20 @@ func (c *consumer) appendAcks(frames []byte, tags []jms.Tag, transaction wire.Tr
 			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
 		}
 	}
+	var acks []*wire.MessageAck
 	for rest := tags; len(rest) > 0; {
 		run := 1
 		for run < len(rest) && rest[run] == rest[run-1]+1 {
 			run++
 		}
-		var err error
-		frames, err = wire.AppendFrame(frames, &wire.MessageAck{
+		acks = append(acks, &wire.MessageAck{
 			Consumer: c.id, Destination: c.destination, Transaction: transaction,
 			First: c.unsettled[rest[0]], Last: c.unsettled[rest[run-1]], Count: int32(run),
 		})
-		if err != nil {
-			return nil, jms.Errorf(jms.ErrRejected, "cannot acknowledge the message: %v", err)
-		}
 		rest = rest[run:]
 	}
 	for _, tag := range tags {
 		delete(c.unsettled, tag)
 	}
-	return frames, nil
+	return acks, nil
 }

@@ -1,6 +1,7 @@
 package openwire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -45,34 +46,43 @@ type question struct {
 }
 
 // stage writes s.frames and the messages, and returns once the broker has taken them all into the transaction.
+// Unless the link has failed, the broker has then dealt with all that was written, whatever the result.
 func (s *stager) stage(messages []*jms.Message, transaction wire.Object) ([]string, error) {
+	ids, questions, err := s.write(messages, transaction)
+	served := s.link.roundTrip(context.Background(), s.frames)
+	s.frames = s.frames[:0]
+	return ids, cmp.Or(collect(questions), err, served)
+}
+
+func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []string, questions []question, err error) {
 	ctx := context.Background() // Only the end of the link ends a blocked write.
-	ids := make([]string, len(messages))
-	var questions []question
-	defer func() {
-		for _, q := range questions {
-			q.answer.forget()
-		}
-	}()
+	ids = make([]string, len(messages))
+	// Artemis reports a failure only in an answer, and syncs nothing for one.
+	artemis := s.link.artemis.Load()
 	for i := 0; i < len(messages); i++ {
 		m := messages[i]
+		// A temporary destination may go at any time, so it is never proven. It has no journal to sync.
+		pipelined := artemis || m.Destination.IsTemporary()
 		var header wire.Header
-		if !s.proven[m.Destination] {
+		if pipelined || !s.proven[m.Destination] {
 			header.RequestResponse(s.link.nextRequestID())
 		}
-		var err error
-		if ids[i], err = s.appendMessage(m, header, transaction); err != nil {
-			return nil, &jms.BatchError{Index: i, Err: err}
+		if artemis {
+			err = s.vet(ctx, m.Destination)
 		}
-		// A temporary destination may go at any time, so it is never proven. It has no journal to sync.
-		pipelined := m.Destination.IsTemporary()
+		if err == nil {
+			ids[i], err = s.appendMessage(m, header, transaction)
+		}
+		if err != nil {
+			return nil, questions, &jms.BatchError{Index: i, Err: err}
+		}
 		if pipelined {
 			questions = append(questions, question{index: i, answer: s.link.expect(header.CommandID)})
 		}
 		switch {
 		case header.ResponseRequired && !pipelined:
 			if err = s.link.exchange(ctx, s.frames, header.CommandID); droppedForMemory(err) {
-				// It got past the access check, so it goes again like the rest, asking for no answer.
+				// It got past the access check, so it goes again like the rest.
 				err, i = nil, i-1
 			}
 			s.prove(m.Destination, err == nil)
@@ -82,21 +92,41 @@ func (s *stager) stage(messages []*jms.Message, transaction wire.Object) ([]stri
 			continue
 		}
 		if s.frames = s.frames[:0]; err != nil {
-			return nil, &jms.BatchError{Index: i, Err: err}
+			return nil, questions, &jms.BatchError{Index: i, Err: err}
 		}
 	}
-	err := s.link.roundTrip(ctx, s.frames)
-	if s.frames = s.frames[:0]; err != nil {
-		return nil, err
+	return ids, questions, nil
+}
+
+// vet proves a destination by opening a producer for it, as Artemis
+// never answers a transacted send to a queue that it cannot create.
+func (s *stager) vet(ctx context.Context, d jms.Destination) error {
+	if s.proven[d] || d.IsTemporary() {
+		return nil
 	}
+	id := s.id
+	id.Value++
+	if err := s.link.request(ctx, &wire.ProducerInfo{ID: id, Destination: toWireDestination(d)}); err != nil {
+		return err
+	}
+	s.prove(d, true)
+	return s.link.post(&wire.RemoveInfo{ID: &id})
+}
+
+// collect gives the first failure. It waits for every answer all the same, as a message
+// that the broker still holds back for memory could otherwise join the next transaction.
+func collect(questions []question) (first error) {
 	for _, q := range questions {
-		if _, err := q.answer.await(ctx); droppedForMemory(err) {
-			return nil, jms.Because(jms.ErrRolledBack, "the transaction was rolled back, as the broker was short of memory", err)
-		} else if err != nil {
-			return nil, &jms.BatchError{Index: q.index, Err: err}
+		_, err := q.answer.await(context.Background())
+		switch q.answer.forget(); {
+		case first != nil || err == nil:
+		case droppedForMemory(err):
+			first = jms.Because(jms.ErrRolledBack, "the transaction was rolled back, as the broker was short of memory", err)
+		default:
+			first = &jms.BatchError{Index: q.index, Err: err}
 		}
 	}
-	return ids, nil
+	return first
 }
 
 // droppedForMemory reports what Classic does with a transacted message that wanted an answer and had to wait for memory.
@@ -113,8 +143,7 @@ func (s *stager) prove(d jms.Destination, accepted bool) {
 
 // rollBack ends a transaction that failed before its commit: by the broker's word, or else by dropping the link.
 func (s *stager) rollBack(transaction wire.TransactionID, cause error) {
-	// The frames not yet written may include the one that begins the transaction.
-	if err := s.link.requestAfter(context.Background(), s.frames, s.link.step(&transaction, wire.Rollback)); err != nil {
+	if err := s.link.request(context.Background(), s.link.step(&transaction, wire.Rollback)); err != nil {
 		s.link.abandon(errors.Join(cause, err))
 	}
 }

@@ -199,3 +199,28 @@ func (v *ConnectionError) fields(c *codec) {
 	c.exception(&v.Exception)
 	c.skipObject() // connection id
 }
+
+// BrokerID names a broker.
+type BrokerID struct{ Value string }
+
+func (*BrokerID) typeCode() uint8    { return typeBrokerID }
+func (id *BrokerID) fields(c *codec) { c.name(&id.Value) }
+
+// BrokerInfo is how a broker introduces itself.
+type BrokerInfo struct {
+	Header
+	ID BrokerID
+}
+
+func (*BrokerInfo) typeCode() uint8 { return typeBrokerInfo }
+func (v *BrokerInfo) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.ID)
+	c.skipString() // URL
+	c.skipArray()  // peers
+	c.skipString() // name
+	c.skipFlags(5) // slave, master, fault tolerant, duplex, network
+	c.skipInt64()  // connection id
+	c.skipString() // upload URL
+	c.skipString() // network properties
+}

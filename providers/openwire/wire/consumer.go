@@ -3,24 +3,30 @@ package wire
 // ConsumerInfo opens a consumer.
 type ConsumerInfo struct {
 	Header
-	ID           ConsumerID
-	Destination  Destination
-	Prefetch     int32
-	Selector     string
+	ID          ConsumerID
+	Destination Destination
+	Prefetch    int32
+	Selector    string
+	// ClientID goes with Subscription. Artemis names the subscription by it, and not by the connection's.
+	ClientID     string
 	Subscription string
+	// Browser shows the messages without delivering them, and ends with a dispatch that has none.
+	Browser bool
+	// Synchronous dispatches on the thread that has the message, which a stalled client then stalls.
+	Synchronous bool
 }
 
 func (*ConsumerInfo) typeCode() uint8 { return typeConsumerInfo }
 func (v *ConsumerInfo) fields(c *codec) {
 	v.header(c)
 	nested(c, &v.ID)
-	c.skipFlags(1) // browser
+	c.bool(&v.Browser)
 	c.destination(&v.Destination)
 	c.int32(&v.Prefetch)
 	c.skipInt32() // pending message limit
-	c.flag(true)  // dispatch asynchronously, so that a stalled client does not stall the destination
+	v.Synchronous = !c.flag(!v.Synchronous)
 	c.string(&v.Selector)
-	c.skipString() // client id
+	c.string(&v.ClientID)
 	c.string(&v.Subscription)
 	c.skipFlags(3)      // no local, exclusive, retroactive
 	c.uint8(new(uint8)) // priority
@@ -98,7 +104,8 @@ type MessageAck struct {
 	Header
 	Consumer    ConsumerID
 	Destination Destination
-	Transaction TransactionID
+	// Transaction is nil, a *TransactionID or an *XID.
+	Transaction Object
 	First, Last MessageID
 	Count       int32
 }
@@ -108,7 +115,7 @@ func (v *MessageAck) fields(c *codec) {
 	const standardAck uint8 = 2
 	v.header(c)
 	c.destination(&v.Destination)
-	nested(c, &v.Transaction)
+	c.object(&v.Transaction)
 	nested(c, &v.Consumer)
 	c.uint8(new(standardAck))
 	nested(c, &v.First)

@@ -1,16 +1,17 @@
 package wire
 
-// ProducerInfo opens a producer that may send to any destination.
+// ProducerInfo opens a producer, which may send anywhere unless it has a Destination.
 type ProducerInfo struct {
 	Header
-	ID ProducerID
+	ID          ProducerID
+	Destination Destination
 }
 
 func (*ProducerInfo) typeCode() uint8 { return typeProducerInfo }
 func (v *ProducerInfo) fields(c *codec) {
 	v.header(c)
 	nested(c, &v.ID)
-	c.skipObject() // destination
+	c.destination(&v.Destination)
 	c.skipArray()  // broker path
 	c.skipFlags(1) // dispatch asynchronously
 	c.skipInt32()  // window size
@@ -22,7 +23,9 @@ type Message struct {
 	Kind        MessageKind
 	ID          MessageID
 	Destination Destination
-	// Transaction is nil, a *TransactionID or, on a received message, an XA id.
+	// OriginalDestination is where the broker moved or copied the message from.
+	OriginalDestination Destination
+	// Transaction is nil, a *TransactionID or an *XID.
 	Transaction   Object
 	GroupID       string
 	GroupSequence int32
@@ -54,7 +57,7 @@ func (v *Message) fields(c *codec) {
 	nested(c, &producer)
 	c.destination(&v.Destination)
 	c.object(&v.Transaction)
-	c.skipObject() // original destination
+	c.destination(&v.OriginalDestination)
 	nested(c, &v.ID)
 	c.skipObject() // original transaction
 	c.string(&v.GroupID)

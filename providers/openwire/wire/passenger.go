@@ -3,11 +3,6 @@ package wire
 // These objects only ride inside others, such as advisory messages. The loose
 // encoding gives no length to skip by, so each has to be described.
 
-type brokerID struct{}
-
-func (*brokerID) typeCode() uint8 { return typeBrokerID }
-func (*brokerID) fields(c *codec) { c.skipString() }
-
 type xaTransactionID struct{ global, branch []byte }
 
 func (*xaTransactionID) typeCode() uint8 { return typeXATransactionID }
@@ -24,21 +19,6 @@ func (*networkBridgeFilter) fields(c *codec) {
 	c.skipObject() // broker id
 	c.skipInt32()  // message TTL
 	c.skipInt32()  // consumer TTL
-}
-
-type brokerInfo struct{ Header }
-
-func (*brokerInfo) typeCode() uint8 { return typeBrokerInfo }
-func (v *brokerInfo) fields(c *codec) {
-	v.header(c)
-	c.skipObject() // broker id
-	c.skipString() // URL
-	c.skipArray()  // peers
-	c.skipString() // name
-	c.skipFlags(5) // slave, master, fault tolerant, duplex, network
-	c.skipInt64()  // connection id
-	c.skipString() // upload URL
-	c.skipString() // network properties
 }
 
 type removeSubscriptionInfo struct{ Header }

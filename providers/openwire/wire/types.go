@@ -66,7 +66,7 @@ func blank[T any, P interface {
 
 var constructors = [256]func() Object{
 	typeFormatInfo:             blank[FormatInfo],
-	typeBrokerInfo:             blank[brokerInfo],
+	typeBrokerInfo:             blank[BrokerInfo],
 	typeConnectionInfo:         blank[ConnectionInfo],
 	typeSessionInfo:            blank[SessionInfo],
 	typeConsumerInfo:           blank[ConsumerInfo],
@@ -93,7 +93,7 @@ var constructors = [256]func() Object{
 	typeSessionID:              blank[SessionID],
 	typeConsumerID:             blank[ConsumerID],
 	typeProducerID:             blank[ProducerID],
-	typeBrokerID:               blank[brokerID],
+	typeBrokerID:               blank[BrokerID],
 }
 
 // newObject returns nil for a type that this package does not know.

@@ -31,7 +31,7 @@ func sampleCommands() []Object {
 		&ConsumerInfo{ID: consumer, Destination: queue, Prefetch: 10, Selector: "a = 1", Subscription: "s"},
 		&ConsumerControl{ID: consumer, Destination: queue, Close: true, Prefetch: 3},
 		&MessagePull{Consumer: consumer, Destination: queue, Timeout: PullNow},
-		&MessageAck{Consumer: consumer, Destination: queue, Transaction: transaction, First: id, Last: id, Count: 1},
+		&MessageAck{Consumer: consumer, Destination: queue, Transaction: &transaction, First: id, Last: id, Count: 1},
 		&TransactionInfo{ID: &transaction, Action: Commit},
 		&RemoveInfo{ID: &consumer, LastDelivered: NoneDelivered},
 		&Response{CorrelationID: 4},
