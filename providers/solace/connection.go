@@ -16,7 +16,7 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// member is a producer or consumer, which its connection closes if its user has not.
+// member is a producer or a tenancy, which its connection closes if its user has not.
 type member interface{ shut() error }
 
 // connection is one native session. The library itself reconnects it, as reconnect_retries allows.
@@ -36,8 +36,9 @@ type connection struct {
 	closeOnce          sync.Once
 
 	confirmations confirmations
-	// provisioning is held over a request to create an endpoint.
+	// provisioning is held over a request to create or delete an endpoint.
 	provisioning sync.Mutex
+	sweeping     sync.Mutex
 
 	mu          sync.Mutex
 	members     map[member]struct{}
@@ -134,11 +135,13 @@ func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp
 	case ccsmp.SessionUp, ccsmp.SessionResumed:
 		if !isClosed(c.link.established) {
 			close(c.link.established)
+			go c.sweep()
 		}
 	case ccsmp.SessionInterrupted:
 		if isClosed(c.link.established) {
 			close(c.link.broken)
 			c.link = newLink()
+			clear(c.provisioned) // It may lead to another broker.
 		}
 	case ccsmp.ConnectFailed:
 		c.fail(classify(cause))
@@ -151,6 +154,16 @@ func (c *connection) currentLink() *link {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.link
+}
+
+// can is false only of what the broker of a link that is up has not offered.
+func (c *connection) can(capability string) bool {
+	on, able := c.currentLink(), true
+	_ = c.use(func() error { // The next call meets the same failure.
+		able = !isClosed(on.established) || c.session.Can(capability) || isClosed(on.broken)
+		return nil
+	})
+	return able
 }
 
 func (c *connection) Broker() string { return c.broker }

@@ -16,34 +16,31 @@ import (
 // minPollWait is how long Poll waits, on top of two round trips. Solace never says that an endpoint is empty.
 const minPollWait = 250 * time.Millisecond
 
-func (c *connection) NewConsumer(_ context.Context, source jms.Source) (jms.Consumer, error) {
+func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
 	if source.Destination.IsTemporary() && !c.owns(source.Destination) {
 		return nil, jms.Errorf(jms.ErrRejected, "%s belongs to another connection", source.Destination)
 	}
-	switch {
-	case c.direct:
-		return c.newDirectConsumer(source)
-	case source.Transacted:
-		return c.newTransactedConsumer(source)
-	}
-	return c.newFlowConsumer(source)
+	return openTenancy(ctx, c, func(t *tenancy) (jms.Consumer, error) {
+		if c.direct {
+			return newDirectConsumer(t, source)
+		}
+		if source.Transacted {
+			return newTransactedConsumer(t, source)
+		}
+		return newFlowConsumer(t, source)
+	})
 }
 
-// ledger is what the three kinds of consumer share: the deliveries that are out, each with
-// the kind's own means to settle it, and the ways in which a consumer ends.
+// ledger is what the kinds of consumer share: the deliveries that are out, each with the kind's own means to settle it.
 type ledger[Handle any] struct {
-	connection *connection
-	source     jms.Source
-	pollWait   time.Duration
+	*tenancy
+	source   jms.Source
+	pollWait time.Duration
 	// changed wakes Receive.
 	changed chan struct{}
-	// failure is set before ended is closed.
-	endOnce sync.Once
-	failure error
-	ended   chan struct{}
 
 	mu        sync.Mutex
 	window    int
@@ -54,10 +51,10 @@ type ledger[Handle any] struct {
 	readyBytes int
 }
 
-func newLedger[Handle any](c *connection, source jms.Source) *ledger[Handle] {
+func newLedger[Handle any](t *tenancy, source jms.Source) *ledger[Handle] {
 	return &ledger[Handle]{
-		connection: c, source: source, window: source.Window, pollWait: minPollWait,
-		changed: make(chan struct{}, 1), ended: make(chan struct{}), unsettled: map[jms.Tag]Handle{},
+		tenancy: t, source: source, window: source.Window, pollWait: minPollWait,
+		changed: make(chan struct{}, 1), unsettled: map[jms.Tag]Handle{},
 	}
 }
 
@@ -66,26 +63,6 @@ func (l *ledger[Handle]) wake() {
 	case l.changed <- struct{}{}:
 	default:
 	}
-}
-
-// end reports whether it was this call that ended the consumer.
-func (l *ledger[Handle]) end(cause error) (first bool) {
-	l.endOnce.Do(func() {
-		l.failure, first = cause, true
-		close(l.ended)
-	})
-	return first
-}
-
-func (l *ledger[Handle]) onDown(cause *ccsmp.Error) {
-	l.end(jms.Because(jms.ErrUnavailable, "the broker ended the consumer", classify(cause)))
-}
-
-func (l *ledger[Handle]) err() error {
-	if isClosed(l.ended) {
-		return l.failure
-	}
-	return l.connection.Err()
 }
 
 // arrive copies a message out of the library, and gives the bytes that now wait for Receive.
@@ -113,11 +90,11 @@ func (l *ledger[Handle]) take(most int) []jms.Delivery {
 	return taken
 }
 
-// await is one wait of Receive. It returns nil when there may be something new, or the link has broken.
-func (l *ledger[Handle]) await(ctx context.Context, on *link) error {
+// await is one wait of Receive. It returns nil when there may be something new.
+func (l *ledger[Handle]) await(ctx context.Context) error {
 	select {
 	case <-l.changed:
-	case <-on.broken:
+	case <-l.link.broken:
 	case <-l.ended:
 	case <-l.connection.done:
 	case <-ctx.Done():
@@ -170,6 +147,3 @@ func (l *ledger[Handle]) refuse(way string) error {
 	}
 	return jms.Errorf(jms.ErrUnsupported, "this consumer was not opened to settle by %s", way)
 }
-
-// errGap ends a consumer that cannot go on unharmed after the library has reconnected.
-var errGap = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke, and only a listener on a durable endpoint, with no transaction, can go on after that")

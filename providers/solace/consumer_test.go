@@ -43,7 +43,8 @@ func TestAQueueShutDownEndsOnlyItsConsumers(t *testing.T) {
 		f.ErrorContains(err, "Queue Shutdown")
 		from.close()
 	}
-	f.failsWith(jms.ErrRejected, c.trySend(message(jms.TextMessage, queue, "no")))
+	f.failsWith(jms.ErrUnavailable, c.tryConsume(jms.Source{Destination: queue}))
+	f.failsWith(jms.ErrUnavailable, c.trySend(message(jms.TextMessage, queue, "no")))
 	c.sendTexts(topic, "the connection lives")
 }
 

@@ -3,10 +3,8 @@
 package solace
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
@@ -16,29 +14,21 @@ import (
 const maxDirectBacklog = 64 << 20
 
 // directConsumer is a subscription with no endpoint. It has no window, and settling tells the broker nothing.
-type directConsumer struct {
-	*ledger[struct{}]
-	link        *link
-	unsubscribe func() error
-}
+type directConsumer struct{ *ledger[struct{}] }
 
-func (c *connection) newDirectConsumer(source jms.Source) (jms.Consumer, error) {
-	d := &directConsumer{ledger: newLedger[struct{}](c, source), link: c.currentLink()}
-	var unsubscribe func() error
-	err := c.request(func() (err error) {
-		unsubscribe, err = c.session.Subscribe(source.Destination.Name, ccsmp.Handlers{OnMessage: d.onMessage})
+func newDirectConsumer(t *tenancy, source jms.Source) (jms.Consumer, error) {
+	c, d := t.connection, &directConsumer{newLedger[struct{}](t, source)}
+	return d, c.request(func() error {
+		unsubscribe, err := c.session.Subscribe(source.Destination.Name, ccsmp.Handlers{OnMessage: d.onMessage})
+		if err == nil {
+			t.onShut(func() error { return c.request(unsubscribe) })
+		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	d.unsubscribe = sync.OnceValue(func() error { return c.request(unsubscribe) })
-	c.join(d)
-	return d, nil
 }
 
 func (d *directConsumer) onMessage(native ccsmp.Message) {
-	if !isClosed(d.ended) && d.arrive(native, ccsmp.Receipt{}, struct{}{}) > maxDirectBacklog {
+	if d.err() == nil && d.arrive(native, ccsmp.Receipt{}, struct{}{}) > maxDirectBacklog {
 		d.end(jms.Errorf(jms.ErrUnavailable, "the consumer fell over %d bytes behind its direct messages, and would miss some", maxDirectBacklog))
 	}
 }
@@ -56,9 +46,6 @@ func (d *directConsumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
 // receive returns what has arrived before it reports a failure, as nobody else will ever get those messages.
 func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery, error) {
 	for ctx.Err() == nil {
-		if isClosed(d.link.broken) {
-			d.end(errGap)
-		}
 		failure := d.err()
 		if deliveries := d.take(most); len(deliveries) > 0 {
 			d.forgetAll()
@@ -66,7 +53,7 @@ func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery,
 		} else if failure != nil {
 			return nil, failure
 		}
-		_ = d.await(ctx, d.link) // The next round finds out why it ended.
+		_ = d.await(ctx) // The next round finds out why it ended.
 	}
 	return nil, ctx.Err()
 }
@@ -82,12 +69,4 @@ func (d *directConsumer) Ack(context.Context, []jms.Tag) error { return nil }
 
 func (d *directConsumer) Commit(context.Context, []jms.Tag) error { return d.refuse("Commit") }
 
-func (d *directConsumer) Close(context.Context, []jms.Tag) error {
-	d.connection.leave(d)
-	return d.shut()
-}
-
-func (d *directConsumer) shut() error {
-	d.end(errClosed)
-	return cmp.Or(d.connection.Err(), d.unsubscribe())
-}
+func (d *directConsumer) Close(context.Context, []jms.Tag) error { return d.close() }

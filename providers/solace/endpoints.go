@@ -3,6 +3,7 @@
 package solace
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"strconv"
@@ -17,36 +18,54 @@ import (
 const (
 	temporaryQueuePrefix = "#P2P/QTMP/"
 	temporaryTopicPrefix = "#P2P/TTMP/"
-	// maxRemembered bounds the endpoints that are known to exist.
+	// maxRemembered bounds the queues that are known to exist.
 	maxRemembered = 4096
 )
 
-// provision creates a durable endpoint, once, if dynamic_durables asks for that.
-func (c *connection) provision(entity, name string) error {
+// provision creates a durable endpoint, if dynamic_durables asks for that.
+func (c *connection) provision(entity, name string, more ...ccsmp.Property) error {
+	if !c.dynamicDurables {
+		return nil
+	}
+	err := c.createEndpoint(append([]ccsmp.Property{
+		{Key: ccsmp.EndpointKind, Value: entity}, {Key: ccsmp.EndpointName, Value: name},
+		{Key: ccsmp.EndpointPermission, Value: ccsmp.OthersMayConsume}, {Key: ccsmp.EndpointRespectsTTL, Value: ccsmp.On},
+	}, more...))
+	if err != nil {
+		return jms.Because(jms.Classify(err).Kind, "cannot create "+name, err)
+	}
+	return nil
+}
+
+// provisionQueue makes it non-exclusive, as a JMS queue is shared among its consumers.
+func (c *connection) provisionQueue(name string) error {
+	return c.provision(ccsmp.QueueEntity, name, ccsmp.Property{Key: ccsmp.EndpointAccess, Value: ccsmp.NonExclusive})
+}
+
+// provisionOnce spares each send a request. A consumer always asks, as its endpoint may have been deleted since.
+func (c *connection) provisionOnce(queue string) error {
 	c.mu.Lock()
-	needed := c.dynamicDurables && !c.provisioned[entity+name]
+	needed := c.dynamicDurables && !c.provisioned[queue]
 	c.mu.Unlock()
 	if !needed {
 		return nil
 	}
-	properties := []ccsmp.Property{
-		{Key: ccsmp.EndpointKind, Value: entity}, {Key: ccsmp.EndpointName, Value: name},
-		{Key: ccsmp.EndpointPermission, Value: ccsmp.OthersMayConsume}, {Key: ccsmp.EndpointRespectsTTL, Value: ccsmp.On},
-	}
-	if entity == ccsmp.QueueEntity {
-		// A JMS queue is shared among its consumers.
-		properties = append(properties, ccsmp.Property{Key: ccsmp.EndpointAccess, Value: ccsmp.NonExclusive})
-	}
-	if err := c.createEndpoint(properties); err != nil {
-		return jms.Because(jms.Classify(err).Kind, "cannot create "+name, err)
+	if err := c.provisionQueue(queue); err != nil {
+		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.provisioned) == maxRemembered {
 		clear(c.provisioned)
 	}
-	c.provisioned[entity+name] = true
+	c.provisioned[queue] = true
 	return nil
+}
+
+func (c *connection) forgetQueues() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.provisioned)
 }
 
 // createEndpoint takes an endpoint that an administrator made with other settings as it is.
@@ -90,9 +109,22 @@ func (c *connection) owns(temporary jms.Destination) bool {
 	return c.temporaries[temporary]
 }
 
-// bindingFor gives the properties of a stopped flow on a source's endpoint, which it creates if need be.
-// A durable subscription is a topic endpoint of that name, and any other subscription a temporary one.
+// bindingFor is binding for a consumer, whose endpoint it creates if need be.
 func (c *connection) bindingFor(source jms.Source, window int) ([]ccsmp.Property, error) {
+	properties, err := c.binding(source, cmp.Or(c.transportWindow, window))
+	switch {
+	case err != nil:
+	case source.Destination.Kind == jms.Queue:
+		err = c.provisionQueue(source.Destination.Name)
+	case isDurable(source):
+		err = c.provision(ccsmp.TopicEndpointEntity, source.Subscription)
+	}
+	return properties, err
+}
+
+// binding gives the properties of a stopped flow on a source's endpoint.
+// A durable subscription is a topic endpoint of that name, and any other subscription a temporary one.
+func (c *connection) binding(source jms.Source, window int) ([]ccsmp.Property, error) {
 	from := source.Destination
 	entity, name, topic := ccsmp.QueueEntity, from.Name, ""
 	if from.IsTopic() {
@@ -101,13 +133,8 @@ func (c *connection) bindingFor(source jms.Source, window int) ([]ccsmp.Property
 	if strings.Contains(name+source.Selector, "\x00") {
 		return nil, jms.Errorf(jms.ErrInvalidConfig, "Solace cannot carry the NUL in the subscription's name or the selector")
 	}
-	if isDurable(source) {
-		if err := c.provision(entity, name); err != nil {
-			return nil, err
-		}
-	}
-	if c.transportWindow > 0 {
-		window = c.transportWindow
+	if !c.can(ccsmp.GuaranteedConsuming) {
+		return nil, jms.Errorf(jms.ErrUnauthorized, "the broker does not let this client receive guaranteed messages; allow that in its client profile")
 	}
 	return []ccsmp.Property{
 		{Key: ccsmp.FlowEntity, Value: entity},

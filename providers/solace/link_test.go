@@ -93,40 +93,16 @@ func TestALinkThatBreaksInMidTransactionPublishesNoPartOfIt(t *testing.T) {
 	f.Equal([]string{"next"}, f.remaining())
 }
 
-func TestADurableConsumerResumesAndDropsTheOldLinksAcks(t *testing.T) {
-	for name, source := range map[string]jms.Source{"orders": {Destination: queue, Window: 5}, "subscription": {Destination: topic, Subscription: "subscription", Window: 5}} {
-		t.Run(name, func(t *testing.T) {
-			f := start(t)
-			c := f.dial()
-			source.Resumable = true
-			from := c.consume(source)
-			c.sendTexts(source.Destination, "a", "b")
-			old := from.take(2)
-			c.reconnect()
-			from.ack(old[:1])
-			again := from.take(2)
-			f.Equal([]string{"a", "b"}, bodiesOf(again))
-			f.True(again[0].Message.Redelivered)
-			from.ack(old[1:])
-			c.sendTexts(source.Destination, "c")
-			last := from.take(1)
-			f.Equal([]string{"c"}, bodiesOf(last))
-			from.ack(last)
-			from.close()
-			f.Equal(2, f.double.Depth(name), "only the ack of the new link counts")
-		})
-	}
-}
-
-func TestConsumersThatCannotResumeEndWithAnError(t *testing.T) {
+func TestEveryConsumerEndsAtABreak(t *testing.T) {
 	for name, c := range map[string]struct {
 		source   jms.Source
 		settings schemas.Values
 	}{
-		"transacted":    {source: jms.Source{Destination: queue, Transacted: true, Window: 1}},
-		"not resumable": {source: jms.Source{Destination: queue, Window: 1}},
-		"non-durable":   {source: jms.Source{Destination: topic, Resumable: true, Window: 1}},
-		"direct":        {source: jms.Source{Destination: topic}, settings: schemas.Values{direct}},
+		"transacted":  {source: jms.Source{Destination: queue, Transacted: true, Window: 1}},
+		"durable":     {source: jms.Source{Destination: topic, Subscription: "subscription", Window: 1}},
+		"queue":       {source: jms.Source{Destination: queue, Window: 1}},
+		"non-durable": {source: jms.Source{Destination: topic, Window: 1}},
+		"direct":      {source: jms.Source{Destination: topic}, settings: schemas.Values{direct}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := start(t)
@@ -152,7 +128,7 @@ func TestATransactionOfTheOldLinkCannotCommit(t *testing.T) {
 	from := c.consume(jms.Source{Destination: queue, Transacted: true, Window: 1})
 	held := from.take(1)
 	c.reconnect()
-	f.failsWith(jms.ErrRolledBack, from.commit(held))
+	f.failsWith(jms.ErrUnavailable, from.commit(held))
 	from.close()
 	f.Equal([]string{"a"}, f.remaining())
 }

@@ -5,10 +5,7 @@ package solace
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,9 +14,7 @@ import (
 )
 
 type producer struct {
-	connection *connection
-	idPrefix   string
-	sequence   uint64
+	composer
 
 	mu     sync.Mutex
 	closed bool
@@ -27,11 +22,13 @@ type producer struct {
 	transaction *transaction
 }
 
-func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
-	if err := c.Err(); err != nil {
+// NewProducer first hears from the broker. A pooled connection may have died unnoticed, and
+// the outcome of a send on it would be unknown, where this failure leaves the caller free to dial again.
+func (c *connection) NewProducer(ctx context.Context) (jms.Producer, error) {
+	if err := c.proveAlive(ctx); err != nil {
 		return nil, err
 	}
-	p := &producer{connection: c, idPrefix: "ID:jms-connector-" + strings.ToLower(rand.Text()) + ":"}
+	p := &producer{composer: newComposer(c)}
 	c.join(p)
 	return p, nil
 }
@@ -50,19 +47,6 @@ func (p *producer) usable(ctx context.Context) error {
 		return jms.Because(jms.ErrUnavailable, "not sent", err)
 	}
 	return nil
-}
-
-// prepare builds a message, which the caller frees, and makes sure of its queue.
-func (p *producer) prepare(m *jms.Message) (native ccsmp.Message, id string, err error) {
-	if m.Destination.Kind == jms.Queue {
-		if err := p.connection.provision(ccsmp.QueueEntity, m.Destination.Name); err != nil {
-			return 0, "", err
-		}
-	}
-	p.sequence++
-	id = p.idPrefix + strconv.FormatUint(p.sequence, 10)
-	native, err = p.connection.toNative(m, id)
-	return native, id, err
 }
 
 // published is a message that waits for the broker's answer.
@@ -159,6 +143,7 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 		silence.Reset(c.common.RequestTimeout)
 		if a.refusal != nil {
 			receipts[a.index].Err = refusal(a.refusal)
+			c.forgetQueues() // Its queue may have been deleted.
 		} else if sent, ok := awaited[a.index]; ok && isClosed(sent.on.broken) {
 			receipts[a.index].Err = jms.Unconfirmed("the send", errResumed)
 		}
@@ -175,11 +160,7 @@ func refusal(cause *ccsmp.Error) error {
 	if cause.Response == 0 {
 		return jms.Unconfirmed("the send", classify(cause))
 	}
-	err := jms.Classify(classify(cause))
-	if err.Kind == jms.ErrUnavailable {
-		err.Kind = jms.ErrRejected
-	}
-	return err
+	return classify(cause)
 }
 
 func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
@@ -217,13 +198,11 @@ func (p *producer) stage(ctx context.Context, t *transaction, messages []*jms.Me
 		}
 		native, id, err := p.prepare(m)
 		if err == nil {
-			err = p.connection.request(func() error { return t.native.Send(native) })
+			err = t.send(native)
 			native.Free()
 		}
-		if ids[i] = id; errors.Is(err, jms.ErrUnavailable) {
-			return jms.RolledBack(err)
-		} else if err != nil {
-			return &jms.BatchError{Index: i, Err: err}
+		if ids[i] = id; err != nil {
+			return blame(i, err)
 		}
 	}
 	if ctx.Err() != nil {
@@ -239,7 +218,7 @@ func (p *producer) openTransaction() (_ *transaction, err error) {
 		return nil, errClosed
 	}
 	if p.transaction == nil {
-		p.transaction, err = p.connection.newTransaction(true)
+		p.transaction, err = p.connection.newTransaction(!p.forbidden)
 	}
 	return p.transaction, err
 }

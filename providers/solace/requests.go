@@ -3,6 +3,7 @@
 package solace
 
 import (
+	"context"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -68,4 +69,40 @@ func (c *connection) roundTrip(on *link) error {
 		return classify(refusal) // Only the broker's own refusal shows that it has read this far.
 	}
 	return err
+}
+
+// awaitLink waits while the library reconnects.
+func (c *connection) awaitLink(ctx context.Context) (*link, error) {
+	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
+	on := c.currentLink()
+	if !isClosed(on.established) {
+		select {
+		case <-on.established:
+		case <-c.done:
+		case <-ctx.Done():
+			return nil, jms.Because(jms.ErrUnavailable, "the link to Solace is not up", ctx.Err())
+		}
+	}
+	return on, c.Err()
+}
+
+// proveAlive returns once the broker has answered, on the next link if this one turns out to be broken.
+func (c *connection) proveAlive(ctx context.Context) error {
+	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
+	for {
+		on, err := c.awaitLink(ctx)
+		if err != nil {
+			return err
+		}
+		answered := make(chan error, 1)
+		go func() { answered <- c.roundTrip(on) }()
+		select {
+		case err := <-answered:
+			if !isClosed(on.broken) {
+				return err
+			}
+		case <-ctx.Done():
+			return jms.Because(jms.ErrUnavailable, "Solace has not answered", ctx.Err())
+		}
+	}
 }

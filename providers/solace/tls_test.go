@@ -40,10 +40,10 @@ func TestABadCertificateIsRefusedUnlessItsOwnCheckIsOff(t *testing.T) {
 	} {
 		t.Run(check, func(t *testing.T) {
 			f := newTLSFixture(t, authority, smfdouble.Options{TLS: server})
-			f.Contains(f.refusedDial(jms.ErrUnavailable), "certificate")
+			f.Contains(f.refusedDial(jms.ErrUnauthorized), "certificate")
 			for _, other := range []string{"validate_date", "validate_hostname"} {
 				if other != check {
-					f.refusedDial(jms.ErrUnavailable, set(other, "false"))
+					f.refusedDial(jms.ErrUnauthorized, set(other, "false"))
 				}
 			}
 			f.Empty(f.double.Logins(), "the credentials never left")
@@ -58,10 +58,10 @@ func TestSystemRootsAreTrustedWithoutATrustStore(t *testing.T) {
 	f := newTLSFixture(t, authority, smfdouble.Options{TLS: intermediate.ServerConfig(brokerSubject)})
 	stranger := testca.New(t).CertificatesPEM()
 	t.Setenv("SSL_CERT_FILE", testca.File(t, stranger))
-	f.refusedDial(jms.ErrUnavailable, noStore)
+	f.refusedDial(jms.ErrUnauthorized, noStore)
 	t.Setenv("SSL_CERT_FILE", testca.File(t, slices.Concat(stranger, authority.CertificatesPEM())))
 	f.dial(noStore)
-	f.refusedDial(jms.ErrUnavailable, set("trust_store", testca.File(t, stranger)))
+	f.refusedDial(jms.ErrUnauthorized, set("trust_store", testca.File(t, stranger)))
 	t.Setenv("SSL_CERT_FILE", filepath.Join(t.TempDir(), "missing"))
 	f.Contains(f.refusedDial(jms.ErrInvalidConfig, noStore), "trust_store")
 }
@@ -70,7 +70,7 @@ func TestTrustedCommonNames(t *testing.T) {
 	f, _ := startTLS(t)
 	for _, hostCheck := range []string{"true", "false"} {
 		f.dial(set("trusted_common_names", "other, broker"), set("validate_hostname", hostCheck))
-		f.refusedDial(jms.ErrUnavailable, set("trusted_common_names", "other"), set("validate_hostname", hostCheck))
+		f.refusedDial(jms.ErrUnauthorized, set("trusted_common_names", "other"), set("validate_hostname", hostCheck))
 	}
 }
 

@@ -32,36 +32,35 @@ type lane struct {
 // session has received. Deliveries that must be committed each on its own are held on lanes of their own.
 type transactedConsumer struct {
 	*ledger[*lane]
-	link  *link
-	lanes []*lane
+	composer composer
+	lanes    []*lane
 	// perLane is how many messages a lane may hold.
 	perLane int
 	fetches sync.WaitGroup
 }
 
-func (c *connection) newTransactedConsumer(source jms.Source) (jms.Consumer, error) {
-	t := &transactedConsumer{ledger: newLedger[*lane](c, source), link: c.currentLink(), perLane: 1}
+func newTransactedConsumer(held *tenancy, source jms.Source) (jms.Consumer, error) {
+	t := &transactedConsumer{ledger: newLedger[*lane](held, source), composer: newComposer(held.connection), perLane: 1}
+	t.onShut(t.closeLanes)
 	// What a lane has fetched ahead waits behind its message, and is marked redelivered if it goes back.
 	window := 1
 	if source.Independent == 0 {
 		t.perLane, window = maxTransactionSize, source.Window
 	}
-	properties, err := c.bindingFor(source, window)
+	properties, err := t.connection.bindingFor(source, window)
 	for err == nil && len(t.lanes) < max(source.Independent, 1) {
 		if err = t.addLane(properties); err != nil && source.Independent > 1 {
-			err = fmt.Errorf("each concurrent execution needs a transacted session, and number %d was refused: %w", len(t.lanes)+1, err)
+			refusal := jms.Because(jms.Classify(err).Kind, fmt.Sprintf("each concurrent execution needs a transacted session, and number %d was refused", len(t.lanes)+1), err)
+			refusal.InUse = refusal.InUse && len(t.lanes) == 0 // It would wait for its own lanes for ever.
+			err = refusal
 		}
 	}
-	if err != nil {
-		_ = t.shut() // The first failure is the one to report.
-		return nil, err
-	}
-	c.join(t)
-	return t, nil
+	return t, err
 }
 
 func (t *transactedConsumer) addLane(properties []ccsmp.Property) error {
-	session, err := t.connection.newTransaction(false)
+	// A client that may only consume would be refused a session with a publisher.
+	session, err := t.connection.newTransaction(!t.composer.forbidden)
 	if err != nil {
 		return err
 	}
@@ -95,14 +94,11 @@ func (t *transactedConsumer) SetWindow(n int) error {
 func (t *transactedConsumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 	err := cmp.Or(ctx.Err(), t.err())
 	for err == nil {
-		if isClosed(t.link.broken) {
-			t.end(errGap)
-		}
 		if deliveries := t.take(math.MaxInt); len(deliveries) > 0 {
 			return deliveries, nil
 		}
 		t.startFetches()
-		err = t.await(ctx, t.link)
+		err = t.await(ctx)
 	}
 	t.fetches.Wait()
 	if t.err() == nil {
@@ -136,7 +132,7 @@ func (t *transactedConsumer) startFetches() {
 
 // fetch runs on the lane's thread, and takes at most one message.
 func (t *transactedConsumer) fetch(l *lane) error {
-	return t.connection.use(func() error {
+	return t.use(func() error {
 		native, err := l.flow.Receive(fetchWait)
 		if native != 0 {
 			t.mu.Lock()
@@ -177,7 +173,7 @@ func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
 	failures := make([]error, len(t.lanes))
 	for i, l := range t.lanes {
 		if counts[l] > 0 {
-			commits.Go(func() { failures[i] = l.do(func() error { return t.commitLane(l, counts[l]) }) })
+			commits.Go(func() { failures[i] = l.do(func() error { return t.commitLane(l, counts[l], nil) }) })
 		}
 	}
 	commits.Wait()
@@ -192,16 +188,16 @@ func (t *transactedConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
 	return jms.Unconfirmed("the commit of every message", errors.Join(failures...))
 }
 
-// commitLane runs on the lane's thread, so no fetch can add to what it covers.
-func (t *transactedConsumer) commitLane(l *lane, count int) error {
+// commitLane also publishes the messages. It runs on the lane's thread, so no fetch can add to what it covers.
+func (t *transactedConsumer) commitLane(l *lane, count int, messages []ccsmp.Message) error {
 	t.mu.Lock()
 	held := l.held
 	t.mu.Unlock()
 	if count != held {
 		return jms.Errorf(jms.ErrRolledBack, "nothing was committed: Solace commits all %d messages that a transaction has received, and %d of them must stay", held, held-count)
 	}
-	if isClosed(t.link.broken) {
-		return jms.RolledBack(errGap)
+	if err := t.stage(l, messages); err != nil {
+		return err
 	}
 	if err := l.commit(); err != nil {
 		// The broker now delivers them again, under other tags.
@@ -214,13 +210,9 @@ func (t *transactedConsumer) commitLane(l *lane, count int) error {
 	return nil
 }
 
-func (t *transactedConsumer) Close(context.Context, []jms.Tag) error {
-	t.connection.leave(t)
-	return t.shut()
-}
+func (t *transactedConsumer) Close(context.Context, []jms.Tag) error { return t.close() }
 
-func (t *transactedConsumer) shut() error {
-	t.end(errClosed)
+func (t *transactedConsumer) closeLanes() error {
 	// Otherwise what one lane hands back would go to the next, and count as one more delivery.
 	for _, l := range t.lanes {
 		_ = l.do(func() error { return t.connection.use(l.flow.Stop) }) // Closing meets the same failure.

@@ -74,6 +74,11 @@ func (t *transaction) do(job func() error) error {
 	return <-result
 }
 
+// send runs on the thread.
+func (t *transaction) send(m ccsmp.Message) error {
+	return t.connection.request(func() error { return t.native.Send(m) })
+}
+
 // commit runs on the thread. Only the broker's own rollback proves that it failed.
 func (t *transaction) commit() error {
 	if err := t.connection.Err(); err != nil {
@@ -84,6 +89,7 @@ func (t *transaction) commit() error {
 	case err == nil:
 		return nil
 	case errors.Is(err, jms.ErrRolledBack):
+		t.connection.forgetQueues() // One of them may be the reason.
 		return jms.RolledBack(err)
 	}
 	return jms.Unconfirmed("the commit", err)

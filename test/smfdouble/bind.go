@@ -22,6 +22,11 @@ const maxSelectorLength = 2000
 func (c *connection) bind(request control) {
 	const browser = 2
 	s := c.server
+	if refusal := s.faults.bindRefusal; refusal != nil {
+		s.faults.bindRefusal = nil
+		c.reply(request, *refusal)
+		return
+	}
 	flow := &consumer{
 		connection: c, id: s.newHandle(), record: len(s.binds), session: c.sessions[request.handle(paramSessionID)],
 		isBrowser: request.number(paramFlowType) == browser, noLocal: request.number(paramNoLocal) != 0,

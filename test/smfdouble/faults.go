@@ -3,9 +3,11 @@ package smfdouble
 // faults are those that a test has scripted and that have yet to strike or end.
 type faults struct {
 	publishRefusals  []response
+	bindRefusal      *response
 	swallowPublishes bool
 	failCommit       bool
 	loseCommitReply  bool
+	forbidPublishing bool
 	refuseLogins     bool
 }
 
@@ -15,6 +17,11 @@ func (s *Server) RefuseNextPublish(code int, text string) {
 	s.locked(func() {
 		s.faults.publishRefusals = append(s.faults.publishRefusals, response{uint32(code), text})
 	})
+}
+
+// RefuseNextBind answers the next request for a consumer flow with this response.
+func (s *Server) RefuseNextBind(code int, text string) {
+	s.locked(func() { s.faults.bindRefusal = &response{uint32(code), text} })
 }
 
 // SwallowPublishes neither stores nor acknowledges guaranteed messages, until DropLinks.
@@ -61,4 +68,9 @@ func (s *Server) ShutDownQueue(name string) {
 			e.shutDown()
 		}
 	})
+}
+
+// ForbidPublishing leaves the publishing of guaranteed messages out of what later logins offer.
+func (s *Server) ForbidPublishing() {
+	s.locked(func() { s.faults.forbidPublishing = true })
 }

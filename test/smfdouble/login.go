@@ -170,6 +170,13 @@ func (c *connection) welcome(login Login, platform string) []byte {
 	const maxGuaranteedSize, maxDirectSize, assuredVersions = 0x02, 0x03, 0x04
 	// A count, then bits: all of guaranteed messaging, with transactions and negative settlement.
 	features := []byte{0x1b, 0xff, 0xdf, 0x4f, 0xe0}
+	const consuming, publishing = 0x20, 0x08
+	if c.server.options.NoConsuming {
+		features[1] &^= consuming
+	}
+	if c.server.faults.forbidPublishing {
+		features[1] &^= publishing
+	}
 	noFeatures := []byte{0}
 	maxSize := u32(uint32(c.server.options.MaxMessageSize))
 	versions := []byte{assuredVersion, assuredVersion}

@@ -42,6 +42,8 @@ type Options struct {
 	MaxMessageSize int
 	// NoDeliveryCounts turns delivery counts off, as they are on a broker's new endpoint.
 	NoDeliveryCounts bool
+	// NoConsuming leaves the consuming of guaranteed messages out of what a login offers.
+	NoConsuming bool
 }
 
 // Counts are totals since the server started.

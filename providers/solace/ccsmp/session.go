@@ -82,11 +82,24 @@ func (s *Session) Property(key string) (string, error) {
 
 // About reads a text about the broker, such as BrokerVersion, or gives "".
 func (s *Session) About(key string) string {
-	var field C.sol_field
-	if C.solClient_session_getCapability(s.handle, cString(key), &field, C.sizeof_sol_field) != statusOK || FieldType(field._type) != StringField {
-		return ""
+	if field, ok := s.capability(key, StringField); ok {
+		return C.GoString(unionAs[*C.char](field))
 	}
-	return C.GoString(unionAs[*C.char](&field))
+	return ""
+}
+
+// Limit reads a number about the broker, such as MaxGuaranteedSize, or gives 0.
+func (s *Session) Limit(key string) int {
+	if field, ok := s.capability(key, Uint32Field); ok {
+		return int(unionAs[C.uint32_t](field))
+	}
+	return 0
+}
+
+func (s *Session) capability(key string, want FieldType) (*C.sol_field, bool) {
+	var field C.sol_field
+	status := C.solClient_session_getCapability(s.handle, cString(key), &field, C.sizeof_sol_field)
+	return &field, status == statusOK && FieldType(field._type) == want
 }
 
 // Can reports whether the broker has a capability, such as NegativeOutcomes.

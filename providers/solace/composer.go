@@ -1,0 +1,55 @@
+//go:build cgo && (linux || darwin)
+
+package solace
+
+import (
+	"crypto/rand"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
+)
+
+var errMayNotPublish = jms.Errorf(jms.ErrUnauthorized, "the broker does not let this client send guaranteed messages; allow that in its client profile")
+
+// composer gets messages ready to be sent, each with an id of its own. Calls must not overlap.
+type composer struct {
+	connection *connection
+	idPrefix   string
+	sequence   uint64
+	// forbidden says that the broker takes no guaranteed messages from this client.
+	forbidden bool
+}
+
+func newComposer(c *connection) composer {
+	return composer{
+		connection: c, idPrefix: "ID:jms-connector-" + strings.ToLower(rand.Text()) + ":",
+		forbidden: !c.direct && !c.can(ccsmp.GuaranteedPublishing),
+	}
+}
+
+// prepare builds a message, which the caller frees, and makes sure of its queue.
+func (c *composer) prepare(m *jms.Message) (native ccsmp.Message, id string, err error) {
+	if c.forbidden {
+		return 0, "", errMayNotPublish
+	}
+	if m.Destination.Kind == jms.Queue {
+		if err := c.connection.provisionOnce(m.Destination.Name); err != nil {
+			return 0, "", err
+		}
+	}
+	c.sequence++
+	id = c.idPrefix + strconv.FormatUint(c.sequence, 10)
+	native, err = c.connection.toNative(m, id)
+	return native, id, err
+}
+
+// blame is the failure of a transaction whose message could not be added, by its own fault or the link's.
+func blame(index int, cause error) error {
+	if errors.Is(cause, jms.ErrUnavailable) {
+		return jms.RolledBack(cause)
+	}
+	return &jms.BatchError{Index: index, Err: cause}
+}
