@@ -108,11 +108,7 @@ func delayThenExpiry(f *fixture) {
 func delayRolledBack(f *fixture) {
 	f.needTransactions()
 	f.needDelay()
-	owner := f.dial("")
-	gone, err := owner.NewTemporary(f.ctx, jms.TempQueue)
-	f.NoError(err)
-	f.NoError(owner.Close(f.ctx))
-	_, err = f.producer.Commit(f.ctx, []*jms.Message{delayed(f.queue, "undone", time.Millisecond), text(gone, "lost")})
+	_, err := f.producer.Commit(f.ctx, []*jms.Message{delayed(f.queue, "undone", time.Millisecond), text(f.vanishedQueue(), "lost")})
 	f.requireDefinite(err)
 	f.commit(delayed(f.queue, sentinel, shortDelay))
 	f.Empty(f.consume(f.queue, wideWindow).takeToSentinel())

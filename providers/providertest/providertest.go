@@ -41,6 +41,10 @@ type Limits struct {
 	BlindCommits bool
 	// OwnerlessTopics: a send to a temporary topic succeeds even once that is gone.
 	OwnerlessTopics bool
+	// OwnerlessQueues: so does one to a temporary queue, which the broker makes anew for the sender.
+	OwnerlessQueues bool
+	// FlatValues: a message with a map or a list as a value is refused.
+	FlatValues bool
 	// ReplacesClients: a second connection with a client id may end the first.
 	ReplacesClients bool
 }
@@ -76,6 +80,10 @@ func (f *fixture) needTransactions() { f.need("transactions", f.capabilities.Tra
 func (f *fixture) needSelectors()    { f.need("selectors", f.capabilities.Selectors) }
 func (f *fixture) needDurables() {
 	f.need("durable subscriptions", f.capabilities.DurableSubscriptions)
+}
+
+func (f *fixture) needOwnedQueues() {
+	f.need("refusal of a temporary queue that is gone", !f.limits.OwnerlessQueues)
 }
 
 func (f *fixture) need(what string, declared bool) {

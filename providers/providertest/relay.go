@@ -183,14 +183,22 @@ func relayBadMessage(f *fixture) {
 	f.Empty(f.remaining(f.queue))
 }
 
-func relayRefused(f *fixture) {
-	r, owner := f.newRelay(1), f.dial("")
+// vanishedQueue gives a temporary queue whose connection has ended.
+func (f *fixture) vanishedQueue() jms.Destination {
+	f.t.Helper()
+	f.needOwnedQueues()
+	owner := f.dial("")
 	gone, err := owner.NewTemporary(f.ctx, jms.TempQueue)
 	f.NoError(err)
 	f.NoError(owner.Close(f.ctx))
+	return gone
+}
+
+func relayRefused(f *fixture) {
+	r, gone := f.newRelay(1), f.vanishedQueue()
 	f.sendTexts(f.queue, "held")
 	held := r.take(1)
-	err = r.failOn(held, text(gone, "lost"))
+	err := r.failOn(held, text(gone, "lost"))
 	if f.limits.BlindCommits && !isBlame(err) {
 		r.requireUndone(held)
 		return
