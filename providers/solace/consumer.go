@@ -20,12 +20,20 @@ func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Co
 	if err := c.Err(); err != nil {
 		return nil, err
 	}
+	if c.direct && source.Lock != "" {
+		return nil, needsGuaranteed("a lock")
+	}
 	if source.Destination.IsTemporary() && !c.owns(source.Destination) {
 		return nil, jms.Errorf(jms.ErrRejected, "%s belongs to another connection", source.Destination)
 	}
 	return openTenancy(ctx, c, func(t *tenancy) (jms.Consumer, error) {
 		if c.direct {
 			return newDirectConsumer(t, source)
+		}
+		if source.Lock != "" {
+			if err := t.takeLock(source.Lock); err != nil {
+				return nil, err
+			}
 		}
 		if source.Transacted {
 			return newTransactedConsumer(t, source)
@@ -102,6 +110,17 @@ func (l *ledger[Handle]) await(ctx context.Context) error {
 	return cmp.Or(ctx.Err(), l.err())
 }
 
+// awaitReady takes up to most deliveries, once there is one.
+func (l *ledger[Handle]) awaitReady(ctx context.Context, most int) ([]jms.Delivery, error) {
+	err := cmp.Or(ctx.Err(), l.err())
+	for ; err == nil; err = l.await(ctx) {
+		if deliveries := l.take(most); len(deliveries) > 0 {
+			return deliveries, nil
+		}
+	}
+	return nil, err
+}
+
 // poll gives a receive the wait of a Poll.
 func (l *ledger[Handle]) poll(ctx context.Context, receive func(context.Context) ([]jms.Delivery, error)) ([]jms.Delivery, error) {
 	brief, cancel := context.WithTimeout(ctx, l.pollWait)
@@ -138,6 +157,13 @@ func (l *ledger[Handle]) forget(tags []jms.Tag) {
 	for _, tag := range tags {
 		delete(l.unsettled, tag)
 	}
+}
+
+// forgetAll keeps the ledger from growing where nothing is left to settle.
+func (l *ledger[Handle]) forgetAll() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	clear(l.unsettled)
 }
 
 // refuse answers the way of settling that the consumer was not opened for.

@@ -58,13 +58,6 @@ func (d *directConsumer) receive(ctx context.Context, most int) ([]jms.Delivery,
 	return nil, ctx.Err()
 }
 
-// forgetAll keeps the ledger from growing, as a caller need not acknowledge what is settled already.
-func (d *directConsumer) forgetAll() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	clear(d.unsettled)
-}
-
 func (d *directConsumer) Ack(context.Context, []jms.Tag) error { return nil }
 
 func (d *directConsumer) Commit(context.Context, []jms.Tag) error { return d.refuse("Commit") }

@@ -27,6 +27,10 @@ var heldByAnother = []subcode.Code{
 	subcode.SubscriptionMatchError, subcode.SelectorMatchError,
 }
 
+func needsGuaranteed(what string) error {
+	return jms.Errorf(jms.ErrUnsupported, "%s needs an endpoint, which the solace provider does not use with direct_transport", what)
+}
+
 // classify gives the library's failure its kind. Any other error, and nil, stays as it is.
 func classify(err error) error {
 	native, ok := errors.AsType[*ccsmp.Error](err)
@@ -43,6 +47,11 @@ func classify(err error) error {
 		classified.Message += "; create it on the broker, or set dynamic_durables"
 	}
 	return classified
+}
+
+// hasSubcode is for a failure that has been classified.
+func hasSubcode(err error, code subcode.Code) bool {
+	return err != nil && jms.Classify(err).Code == ccsmp.NameOf(code)
 }
 
 // unrecognized are the starts of refusals that the library's header lists, and for which the library itself has no subcode.

@@ -45,16 +45,12 @@ func newFlowConsumer(t *tenancy, source jms.Source) (jms.Consumer, error) {
 		return nil, err
 	}
 	asked := time.Now()
-	err = c.request(func() (err error) {
-		f.negative = source.Rejecting || c.session.Can(ccsmp.NegativeOutcomes)
-		f.flow, err = c.session.NewFlow(append(properties,
-			ccsmp.Property{Key: ccsmp.FlowAckMode, Value: ccsmp.ClientAck},
-			ccsmp.Property{Key: ccsmp.FlowMaxUnacked, Value: "1"},
-			ccsmp.Property{Key: ccsmp.FlowAllowFailed, Value: onOff(f.negative)},
-			ccsmp.Property{Key: ccsmp.FlowAllowRejected, Value: onOff(source.Rejecting)},
-		), ccsmp.Handlers{OnDown: f.onDown, OnMessage: f.onMessage})
-		return err
-	})
+	f.negative = source.Rejecting || c.can(ccsmp.NegativeOutcomes)
+	f.flow, err = t.bind(append(properties,
+		ccsmp.Property{Key: ccsmp.FlowMaxUnacked, Value: "1"},
+		ccsmp.Property{Key: ccsmp.FlowAllowFailed, Value: onOff(f.negative)},
+		ccsmp.Property{Key: ccsmp.FlowAllowRejected, Value: onOff(source.Rejecting)},
+	), ccsmp.Handlers{OnDown: f.onDown, OnMessage: f.onMessage})
 	if err != nil {
 		return nil, err
 	}
@@ -115,18 +111,16 @@ func (f *flowConsumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 }
 
 func (f *flowConsumer) receive(ctx context.Context, most int) ([]jms.Delivery, error) {
-	err := cmp.Or(ctx.Err(), f.err())
-	for ; err == nil; err = f.await(ctx) {
-		if deliveries := f.take(most); len(deliveries) > 0 {
-			f.binding.Lock()
-			defer f.binding.Unlock()
-			if err := f.applyWindow(); err != nil {
-				f.end(err)
-			}
-			return deliveries, nil
-		}
+	deliveries, err := f.awaitReady(ctx, most)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	f.binding.Lock()
+	defer f.binding.Unlock()
+	if err := f.applyWindow(); err != nil {
+		f.end(err)
+	}
+	return deliveries, nil
 }
 
 func (f *flowConsumer) Poll(ctx context.Context) ([]jms.Delivery, error) {

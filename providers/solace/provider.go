@@ -27,6 +27,7 @@ func Provider() schemas.Provider {
 		Capabilities: jms.Capabilities{
 			Transactions: true, Selectors: true, DurableSubscriptions: true, MaxTransactionSize: maxTransactionSize,
 			SessionCommits: true, GlobalSubscriptions: true, Rejections: true, SenderIDs: true, SharedByListeners: true,
+			SourceLocks: true, Peek: true,
 		},
 		NewSettings: func() schemas.ProviderSettings { return newSettings() },
 	}

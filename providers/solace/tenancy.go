@@ -75,6 +75,15 @@ func (t *tenancy) err() error {
 	return t.connection.Err()
 }
 
+// bind opens a flow outside a transaction. Left to itself, the library would acknowledge, and so delete, each message as it came.
+func (t *tenancy) bind(properties []ccsmp.Property, handlers ccsmp.Handlers) (flow *ccsmp.Flow, err error) {
+	err = t.connection.request(func() (err error) {
+		flow, err = t.connection.session.NewFlow(append(properties, ccsmp.Property{Key: ccsmp.FlowAckMode, Value: ccsmp.ClientAck}), handlers)
+		return err
+	})
+	return flow, err
+}
+
 // use is for calls on a flow that is bound. They fail only because it no longer is, whatever the library calls that.
 func (t *tenancy) use(native func() error) error {
 	if err := t.connection.use(native); err != nil {

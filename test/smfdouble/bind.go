@@ -51,7 +51,7 @@ func (flow *consumer) attach(request control) response {
 	c, topic, selectorText := flow.connection, request.text(paramTopic), request.text(paramSelector)
 	parsed, err := selector.Parse(selectorText)
 	e, verdict := c.findEndpoint(request)
-	switch {
+	switch limit := c.server.options.MaxBinds; {
 	case request.has(paramSessionID) && flow.session == nil:
 		return unknownSession
 	case err != nil || len(selectorText) > maxSelectorLength:
@@ -68,7 +68,7 @@ func (flow *consumer) attach(request control) response {
 		return queueShutDown
 	case e.isTopicEndpoint && len(e.consumers) > 0:
 		return topicEndpointFull
-	case e.owner != nil && !flow.isBrowser && e.firstConsumer() != nil:
+	case e.owner != nil && !flow.isBrowser && e.firstConsumer() != nil, limit > 0 && len(e.consumers) >= limit:
 		return queueFull
 	}
 
@@ -125,8 +125,18 @@ func (flow *consumer) close() {
 	e.consumers = slices.DeleteFunc(e.consumers, func(other *consumer) bool { return other == flow })
 	delete(flow.connection.consumers, flow.id)
 	flow.handBackAll()
-	if heir := e.firstConsumer(); wasFirst && e.exclusive && !e.isShutDown && heir != nil && heir.wantsFlowChanges {
-		heir.connection.reply(control{kind: controlFlowChange}, success, parameter(paramFlowID, u32(heir.id)), parameter(paramActive, u8(1)))
+	if heir := e.firstConsumer(); wasFirst && e.exclusive && !e.isShutDown && heir != nil {
+		heir.tellActive(true)
 	}
 	e.dispatch()
+}
+
+func (flow *consumer) tellActive(active bool) {
+	state := byte(0)
+	if active {
+		state = 1
+	}
+	if flow.wantsFlowChanges {
+		flow.connection.reply(control{kind: controlFlowChange}, success, parameter(paramFlowID, u32(flow.id)), parameter(paramActive, u8(state)))
+	}
 }

@@ -35,6 +35,8 @@ type endpoint struct {
 	selector     *selector.Selector
 	selectorText string
 	isShutDown   bool
+	// isConfigured says that an administrator made it, so that no client may delete it.
+	isConfigured bool
 
 	// messages holds each *stored in order of arrival, until it is settled.
 	messages     list.List

@@ -1,5 +1,7 @@
 package smfdouble
 
+import "slices"
+
 // faults are those that a test has scripted and that have yet to strike or end.
 type faults struct {
 	publishRefusals  []response
@@ -73,4 +75,23 @@ func (s *Server) ShutDownQueue(name string) {
 // ForbidPublishing leaves the publishing of guaranteed messages out of what later logins offer.
 func (s *Server) ForbidPublishing() {
 	s.locked(func() { s.faults.forbidPublishing = true })
+}
+
+// DeleteQueue unbinds a queue's consumers, and drops it with its messages.
+func (s *Server) DeleteQueue(name string) {
+	s.locked(func() {
+		if e := s.endpoints[queueKey(name)]; e != nil {
+			e.delete()
+		}
+	})
+}
+
+// Demote tells the active consumer of an exclusive queue that it no longer is, and puts it last in line.
+func (s *Server) Demote(name string) {
+	s.locked(func() {
+		e := s.endpoints[queueKey(name)]
+		flow := e.firstConsumer()
+		e.consumers = append(slices.DeleteFunc(e.consumers, func(other *consumer) bool { return other == flow }), flow)
+		flow.tellActive(false)
+	})
 }

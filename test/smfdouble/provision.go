@@ -58,8 +58,8 @@ func (c *connection) findEndpoint(request control) (*endpoint, response) {
 
 func (c *connection) provision(request control) response {
 	switch e, verdict := c.findEndpoint(request); {
-	case verdict == permissionDenied:
-		return verdict
+	case verdict == permissionDenied, c.server.options.NoProvisioning:
+		return permissionDenied
 	case e == nil:
 		c.createEndpoint(request)
 		return success
@@ -72,7 +72,9 @@ func (c *connection) provision(request control) response {
 
 func (c *connection) deprovision(request control) response {
 	e, verdict := c.findEndpoint(request)
-	if e != nil {
+	if e != nil && e.isConfigured {
+		return permissionDenied
+	} else if e != nil {
 		e.delete()
 	}
 	return verdict

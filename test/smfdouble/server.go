@@ -44,6 +44,10 @@ type Options struct {
 	NoDeliveryCounts bool
 	// NoConsuming leaves the consuming of guaranteed messages out of what a login offers.
 	NoConsuming bool
+	// NoProvisioning refuses every request to create a durable endpoint.
+	NoProvisioning bool
+	// MaxBinds bounds the flows of each queue; 0 is no limit.
+	MaxBinds int
 }
 
 // Counts are totals since the server started.
@@ -133,12 +137,36 @@ func (s *Server) Close() {
 func (s *Server) Addr() string { return s.listener.Addr().String() }
 
 // CreateQueue makes a durable queue that respects time to live, unless one of that name exists.
-func (s *Server) CreateQueue(name string, exclusive bool) {
+func (s *Server) CreateQueue(name string, exclusive bool) { s.configure(queueKey(name), exclusive) }
+
+// CreateTopicEndpoint makes a durable topic endpoint as an administrator would.
+func (s *Server) CreateTopicEndpoint(name string) {
+	s.configure(endpointKey{name: name, isTopicEndpoint: true}, true)
+}
+
+func (s *Server) configure(key endpointKey, exclusive bool) {
 	s.locked(func() {
-		if key := queueKey(name); s.endpoints[key] == nil {
-			s.createEndpoint(key, endpointSettings{exclusive: exclusive, respectsTTL: true}, nil)
+		if s.endpoints[key] == nil {
+			s.createEndpoint(key, endpointSettings{exclusive: exclusive, respectsTTL: true}, nil).isConfigured = true
 		}
 	})
+}
+
+// Holdings are what clients have open or have made, at one moment.
+type Holdings struct{ Endpoints, Consumers, Publishers, TransactedSessions, Subscriptions int }
+
+// Holdings counts them over the whole server.
+func (s *Server) Holdings() Holdings {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := Holdings{Endpoints: len(s.endpoints)}
+	for c := range s.connections {
+		held.Consumers += len(c.consumers)
+		held.Publishers += len(c.publishers)
+		held.TransactedSessions += len(c.sessions)
+		held.Subscriptions += len(c.subscriptions)
+	}
+	return held
 }
 
 // Depth counts the messages, delivered or not, that a queue holds, or else the topic

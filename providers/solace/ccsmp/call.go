@@ -32,11 +32,16 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Text }
 
+// NameOf gives the library's name for a subcode.
+func NameOf(code subcode.Code) string {
+	return C.GoString(C.solClient_subCodeToString(C.sol_subcode(code)))
+}
+
 // lastError reads the calling thread's last failure.
 func lastError() *Error {
 	info := C.solClient_getLastErrorInfo()
 	return &Error{
-		Subcode: subcode.Code(info.subCode), Name: C.GoString(C.solClient_subCodeToString(info.subCode)),
+		Subcode: subcode.Code(info.subCode), Name: NameOf(subcode.Code(info.subCode)),
 		Response: int(info.responseCode), Text: C.GoString(&info.errorStr[0]),
 	}
 }

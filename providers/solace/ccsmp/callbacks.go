@@ -14,8 +14,10 @@ import (
 type Handlers struct {
 	// OnEvent gets a session's events. tag is that of the message or request that is answered, and cause is nil for good news.
 	OnEvent func(event SessionEvent, tag uintptr, cause *Error)
-	// OnDown says that the broker has ended a flow.
+	// OnDown says that the broker has ended a flow that was bound.
 	OnDown func(cause *Error)
+	// OnActive says whether a flow with FlowTellsActive is the one that its endpoint feeds. It starts as one that is not.
+	OnActive func(active bool)
 	// OnMessage gets a flow's or a subscription's messages, each valid only during the call.
 	OnMessage func(Message)
 }
@@ -38,7 +40,7 @@ func goSessionEvent(user C.uintptr_t, code C.unsigned, tag C.uintptr_t) {
 	var cause *Error
 	event := SessionEvent(code)
 	switch event {
-	case SessionUp, SessionResumed, PublishConfirmed, ProvisionConfirmed, SubscriptionConfirmed:
+	case SessionUp, SessionResumed, PublishConfirmed, ProvisionConfirmed, SubscriptionConfirmed, UnsubscribeConfirmed:
 	default:
 		cause = lastError()
 	}
@@ -49,8 +51,12 @@ func goSessionEvent(user C.uintptr_t, code C.unsigned, tag C.uintptr_t) {
 
 //export goFlowEvent
 func goFlowEvent(user C.uintptr_t, code C.unsigned) {
-	if handlers, registered := handlersOf(user); registered && (code == flowDown || code == flowBindFailed) {
+	switch handlers, registered := handlersOf(user); {
+	case !registered:
+	case code == flowDown:
 		handlers.OnDown(lastError())
+	case (code == flowActive || code == flowInactive) && handlers.OnActive != nil:
+		handlers.OnActive(code == flowActive)
 	}
 }
 

@@ -67,6 +67,8 @@ const (
 	FlowAckTimer      = "FLOW_ACK_TIMER_MS"              // SOLCLIENT_FLOW_PROP_ACK_TIMER_MS
 	FlowMaxUnacked    = "FLOW_MAX_UNACKED_MESSAGES"      // SOLCLIENT_FLOW_PROP_MAX_UNACKED_MESSAGES
 	FlowRebindTries   = "FLOW_MAX_RECONNECT_TRIES"       // SOLCLIENT_FLOW_PROP_MAX_RECONNECT_TRIES
+	FlowBrowses       = "FLOW_BROWSER"                   // SOLCLIENT_FLOW_PROP_BROWSER
+	FlowTellsActive   = "FLOW_ACTIVE_FLOW_IND"           // SOLCLIENT_FLOW_PROP_ACTIVE_FLOW_IND
 	FlowAllowFailed   = "FLOW_REQUIRED_OUTCOME_FAILED"   // SOLCLIENT_FLOW_PROP_REQUIRED_OUTCOME_FAILED
 	FlowAllowRejected = "FLOW_REQUIRED_OUTCOME_REJECTED" // SOLCLIENT_FLOW_PROP_REQUIRED_OUTCOME_REJECTED
 
@@ -88,6 +90,7 @@ const (
 	TopicEndpointEntity    = "3"                                        // SOLCLIENT_FLOW_PROP_BIND_ENTITY_TE SOLCLIENT_ENDPOINT_PROP_TE
 	ClientAck              = "2"                                        // SOLCLIENT_FLOW_PROP_ACKMODE_CLIENT
 	NonExclusive           = "0"                                        // SOLCLIENT_ENDPOINT_PROP_ACCESSTYPE_NONEXCLUSIVE
+	Exclusive              = "1"                                        // SOLCLIENT_ENDPOINT_PROP_ACCESSTYPE_EXCLUSIVE
 	OthersMayConsume       = "c"                                        // SOLCLIENT_ENDPOINT_PERM_CONSUME
 	DisconnectIfNotResumed = "GD_RECONNECT_FAIL_ACTION_DISCONNECT"      // SOLCLIENT_SESSION_PROP_GD_RECONNECT_FAIL_ACTION_DISCONNECT
 	DisconnectIfNotUnbound = "UNBIND_FAIL_ACTION_DISCONNECT"            // SOLCLIENT_SESSION_PROP_UNBIND_FAIL_ACTION_DISCONNECT
@@ -144,6 +147,8 @@ const (
 	SubscriptionRefused   SessionEvent = 4  // SOLCLIENT_SESSION_EVENT_SUBSCRIPTION_ERROR
 	PublishConfirmed      SessionEvent = 6  // SOLCLIENT_SESSION_EVENT_ACKNOWLEDGEMENT
 	PublishingDown        SessionEvent = 8  // SOLCLIENT_SESSION_EVENT_ASSURED_DELIVERY_DOWN
+	UnsubscribeRefused    SessionEvent = 9  // SOLCLIENT_SESSION_EVENT_TE_UNSUBSCRIBE_ERROR
+	UnsubscribeConfirmed  SessionEvent = 10 // SOLCLIENT_SESSION_EVENT_TE_UNSUBSCRIBE_OK
 	SessionInterrupted    SessionEvent = 12 // SOLCLIENT_SESSION_EVENT_RECONNECTING_NOTICE
 	SessionResumed        SessionEvent = 13 // SOLCLIENT_SESSION_EVENT_RECONNECTED_NOTICE
 	ProvisionRefused      SessionEvent = 14 // SOLCLIENT_SESSION_EVENT_PROVISION_ERROR
@@ -152,8 +157,9 @@ const (
 )
 
 const (
-	flowDown       = 1 // SOLCLIENT_FLOW_EVENT_DOWN_ERROR
-	flowBindFailed = 2 // SOLCLIENT_FLOW_EVENT_BIND_FAILED_ERROR
+	flowDown     = 1 // SOLCLIENT_FLOW_EVENT_DOWN_ERROR
+	flowActive   = 5 // SOLCLIENT_FLOW_EVENT_ACTIVE
+	flowInactive = 6 // SOLCLIENT_FLOW_EVENT_INACTIVE
 )
 
 // Outcome settles a message.

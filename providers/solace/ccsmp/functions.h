@@ -17,6 +17,8 @@ sol_bool solClient_session_isCapable(sol_handle, const char *);
 sol_status solClient_session_sendMsg(sol_handle, sol_handle);
 sol_status solClient_session_createTemporaryTopicName(sol_handle, char *, size_t);
 sol_status solClient_session_endpointProvision(sol_properties, sol_handle, uint32_t, void *, char *, size_t);
+sol_status solClient_session_endpointDeprovision(sol_properties, sol_handle, uint32_t, void *);
+sol_status solClient_session_dteUnsubscribe(sol_handle, const char *, void *);
 sol_status solClient_session_topicSubscribeWithDispatch(sol_handle, uint32_t, const char *, sol_dispatch *, void *);
 sol_status solClient_session_topicUnsubscribeWithDispatch(sol_handle, uint32_t, const char *, sol_dispatch *, void *);
 sol_status solClient_session_createFlow(sol_properties, sol_handle, sol_handle *, sol_flow_callbacks *, size_t);

@@ -49,6 +49,14 @@ sol_status glue_provision(sol_properties properties, sol_handle session, uint32_
 	return solClient_session_endpointProvision(properties, session, flags, (void *)tag, NULL, 0);
 }
 
+sol_status glue_deprovision(sol_properties properties, sol_handle session, uintptr_t tag) {
+	return solClient_session_endpointDeprovision(properties, session, 0, (void *)tag);
+}
+
+sol_status glue_unsubscribe_endpoint(sol_handle session, const char *name, uintptr_t tag) {
+	return solClient_session_dteUnsubscribe(session, name, (void *)tag);
+}
+
 sol_status glue_add_subscription(sol_handle session, uint32_t flags, const char *topic, uintptr_t tag) {
 	return solClient_session_topicSubscribeWithDispatch(session, flags, topic, NULL, (void *)tag);
 }

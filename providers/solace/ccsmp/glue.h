@@ -10,5 +10,7 @@ sol_status glue_create_transacted_flow(sol_properties, sol_handle transaction, s
 sol_status glue_subscribe(sol_handle session, uint32_t flags, const char *topic, uintptr_t user);
 sol_status glue_unsubscribe(sol_handle session, uint32_t flags, const char *topic, uintptr_t user);
 sol_status glue_provision(sol_properties, sol_handle session, uint32_t flags, uintptr_t tag);
+sol_status glue_deprovision(sol_properties, sol_handle session, uintptr_t tag);
+sol_status glue_unsubscribe_endpoint(sol_handle session, const char *name, uintptr_t tag);
 sol_status glue_add_subscription(sol_handle session, uint32_t flags, const char *topic, uintptr_t tag);
 sol_status glue_set_tag(sol_handle message, uintptr_t tag);

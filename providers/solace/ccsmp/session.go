@@ -127,6 +127,16 @@ func (s *Session) Provision(properties []Property, tag uintptr) error {
 	})
 }
 
+// Deprovision deletes a durable endpoint, whether it has flows or not. An event with the tag gives the answer.
+func (s *Session) Deprovision(properties []Property, tag uintptr) error {
+	return callWith(properties, func(list C.sol_properties) C.sol_status { return C.glue_deprovision(list, s.handle, C.uintptr_t(tag)) })
+}
+
+// UnsubscribeEndpoint takes the topic from a topic endpoint that has no flow. An event with the tag gives the answer.
+func (s *Session) UnsubscribeEndpoint(name string, tag uintptr) error {
+	return call(func() C.sol_status { return C.glue_unsubscribe_endpoint(s.handle, cString(name), C.uintptr_t(tag)) })
+}
+
 // AddSubscription asks the broker for a subscription whose messages are dropped. An event with the tag gives the answer.
 func (s *Session) AddSubscription(topic string, tag uintptr) error {
 	return call(func() C.sol_status {
