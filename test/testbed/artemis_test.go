@@ -13,12 +13,12 @@ func TestArtemisHasTheFixturesAndSurvivesACrash(t *testing.T) {
 	t.Parallel()
 	broker := testbed.OwnArtemis(t)
 	peer, message := broker.Peer(t).As(testbed.Username, testbed.Password), testbed.PeerText("kept")
-	ids := peer.Send(t, "queue:q", message)
+	peer.Send(t, "queue:q", message)
 	assert.ErrorContains(t, peer.As(testbed.Username, "wrong").TrySend("queue:q", message), "password is invalid")
 	assert.ErrorContains(t, peer.TrySend("queue:"+testbed.ForbiddenPrefix+"q", message), "permission")
 	assert.ErrorContains(t, peer.TrySend("queue:DLQ."+testbed.NoDLQPrefix+"q", message), "permission")
 
 	require.NoError(t, broker.Kill())
 	require.NoError(t, broker.Restart())
-	assert.Equal(t, ids[0], broker.Peer(t).Receive(t, "queue:q", 1)[0].MessageID)
+	assert.Equal(t, message.Text, broker.CorePeer(t).Receive(t, "queue:q", 1)[0].Text)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// Peer is a Java JMS application on ActiveMQ's or Solace's own client, connected to one broker.
+// Peer is a Java JMS application on ActiveMQ's, Artemis's or Solace's own client, connected to one broker.
 // All the peers of a test binary share one JVM, and parallel tests may use them.
 // A peer outlasts its broker's restart; a PeerSubscription does not.
 //
@@ -38,8 +38,10 @@ type peerLogin struct {
 	Username string `json:"username,omitempty"`
 	Password string `json:"password,omitempty"`
 	// Solace is nil for ActiveMQ's client.
-	Solace     *SolaceOptions `json:"solace,omitempty"`
-	Transacted bool           `json:"transacted"`
+	Solace *SolaceOptions `json:"solace,omitempty"`
+	// Core asks for Artemis's client.
+	Core       bool `json:"core"`
+	Transacted bool `json:"transacted"`
 }
 
 // SolaceOptions are settings of Solace's JMS connection factory.

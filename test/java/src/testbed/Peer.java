@@ -21,13 +21,14 @@ import org.apache.activemq.RedeliveryPolicy;
  * not disturb each other and a broker's restart leaves nothing stale. Only a subscription outlives its call.
  */
 public final class Peer {
-    /** A null subscription means that the call is about the destination, and a null solace means ActiveMQ's client. */
+    /** A null subscription means that the call is about the destination, and a null solace without core means ActiveMQ's client. */
     record Request(
             String operation,
             String address,
             String username,
             String password,
             SolaceClient solace,
+            boolean core,
             boolean transacted,
             String destination,
             Long subscription,
@@ -137,6 +138,9 @@ public final class Peer {
     private static Connection connect(Request request) throws JMSException {
         if (request.solace() != null) {
             return request.solace().connect(request.address(), request.username(), request.password());
+        }
+        if (request.core()) {
+            return CoreClient.connect(request.address(), request.username(), request.password());
         }
         ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory("tcp://" + request.address());
         // A non-persistent send is confirmed too.

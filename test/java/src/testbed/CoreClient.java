@@ -1,0 +1,19 @@
+package testbed;
+
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
+
+/** Connects with Artemis's own JMS client, over its Core protocol. */
+final class CoreClient {
+    private CoreClient() {}
+
+    static Connection connect(String address, String username, String password) throws JMSException {
+        ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory("tcp://" + address);
+        // A non-persistent send is confirmed too.
+        factory.setBlockOnNonDurableSend(true);
+        // Fetching nothing ahead leaves the messages that were not asked for untouched.
+        factory.setConsumerWindowSize(0);
+        return factory.createConnection(username, password);
+    }
+}
