@@ -1,6 +1,7 @@
 package openwire
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -13,7 +14,7 @@ import (
 )
 
 const (
-	// The broker pages a queue in 200 messages at a time, and may then sit idle
+	// Classic pages a queue in 200 messages at a time, and may then sit idle
 	// until an ack or a prefetch wakes it. So it gets one every nudgeEvery
 	// messages, and once more when none has come for nudgeAfter.
 	nudgeEvery = 100
@@ -42,13 +43,16 @@ type consumer struct {
 	id          wire.ConsumerID
 	destination wire.Destination
 	arrived     chan struct{}
-	readyLimit  int
+	// transient says that nobody will deliver this consumer's messages again.
+	transient bool
 	// sinceNudge belongs to the receiving goroutine.
 	sinceNudge int
 
-	// controlling keeps a nudge from overtaking a newer prefetch on the wire.
+	// controlling keeps changes of the window in order on the wire. It is taken before mu.
 	controlling sync.Mutex
-	prefetch    int32
+	// The window is a prefetch on Classic, and a credit on Artemis.
+	prefetch int32
+	credit   *credit
 
 	mu         sync.Mutex
 	closed     bool
@@ -58,25 +62,32 @@ type consumer struct {
 	// emptyPulls counts the pulls that the broker has answered with no message.
 	emptyPulls int
 	unsettled  map[jms.Tag]wire.MessageID
+	// ledger is nil on Classic.
+	ledger *ledger
 }
 
 func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer, error) {
+	if err := l.checkSource(source.Destination); err != nil {
+		return nil, err
+	}
 	c := &consumer{
 		link:        l,
 		id:          wire.ConsumerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)},
 		destination: toWireDestination(source.Destination),
 		arrived:     make(chan struct{}, 1),
+		transient:   source.Destination.IsTopic() && source.Subscription == "",
 		prefetch:    prefetchFor(source.Window),
 		unsettled:   map[jms.Tag]wire.MessageID{},
 	}
-	if c.readyLimit = maxReadyBytes; source.Destination.IsTopic() && source.Subscription == "" {
-		c.readyLimit = maxTransientReadyBytes
+	if l.artemis.Load() {
+		c.prefetch, c.credit, c.ledger = clampWindow(source.Window), newCredit(source.Window), newLedger()
 	}
 	l.mu.Lock()
 	l.consumers[c.id.Value] = c
 	l.mu.Unlock()
 	err := l.request(ctx, &wire.ConsumerInfo{
-		ID: c.id, Destination: c.destination, Prefetch: c.prefetch, Selector: source.Selector, Subscription: source.Subscription,
+		ID: c.id, Destination: c.destination, Prefetch: c.prefetch, Selector: source.Selector,
+		ClientID: cmp.Or(l.options.clientID, l.id.Value), Subscription: source.Subscription,
 	})
 	if err != nil {
 		c.detach()
@@ -97,14 +108,18 @@ func prefetchFor(window int) int32 {
 	if slices.Contains(javaPrefetches, window) {
 		window++
 	}
-	return int32(min(max(window, 0), math.MaxInt32))
+	return clampWindow(window)
 }
+
+func clampWindow(window int) int32 { return int32(min(max(window, 0), math.MaxInt32)) }
 
 // arrive runs on the link's reader, and must not block.
 func (c *consumer) arrive(dispatch *wire.MessageDispatch) {
 	c.mu.Lock()
 	if message, ok := dispatch.Message.(*wire.Message); ok {
-		c.lastTag++
+		if c.lastTag++; c.ledger != nil {
+			c.lastTag = c.ledger.enter(c.lastTag, message.ID)
+		}
 		c.ready = append(c.ready, arrival{tag: c.lastTag, message: message, redeliveries: dispatch.Redeliveries})
 		c.unsettled[c.lastTag], c.readyBytes = message.ID, c.readyBytes+wireSize(message)
 	} else {
@@ -119,7 +134,10 @@ func wireSize(m *wire.Message) int { return len(m.Content) + len(m.Properties) }
 func (c *consumer) overfull() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.readyBytes > c.readyLimit
+	if c.transient {
+		return c.readyBytes > maxTransientReadyBytes
+	}
+	return c.readyBytes > maxReadyBytes
 }
 
 func (c *consumer) usable() error {
@@ -137,19 +155,27 @@ func (c *consumer) SetWindow(n int) error {
 	}
 	c.controlling.Lock()
 	defer c.controlling.Unlock()
-	c.prefetch = prefetchFor(n)
-	return c.sendPrefetch()
+	if c.credit == nil {
+		c.prefetch = prefetchFor(n)
+		return c.sendPrefetch(c.prefetch)
+	}
+	c.credit.window = n
+	return c.stopFlow()
 }
 
+// nudge gets a broker going that may have stopped for no good reason; see nudgeEvery and credit.doubtful.
 func (c *consumer) nudge() error {
 	c.sinceNudge = 0
 	c.controlling.Lock()
 	defer c.controlling.Unlock()
-	return c.sendPrefetch()
+	if c.credit != nil {
+		return c.stopFlow()
+	}
+	return c.sendPrefetch(c.prefetch)
 }
 
-func (c *consumer) sendPrefetch() error {
-	return c.link.post(&wire.ConsumerControl{ID: c.id, Destination: c.destination, Prefetch: c.prefetch})
+func (c *consumer) sendPrefetch(prefetch int32) error {
+	return c.link.post(&wire.ConsumerControl{ID: c.id, Destination: c.destination, Prefetch: prefetch})
 }
 
 func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
@@ -158,19 +184,29 @@ func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 			return nil, err
 		}
 		if err := c.usable(); err != nil {
-			return nil, err
+			return c.salvage(err)
 		}
-		if c.sinceNudge >= nudgeEvery {
-			if err := c.nudge(); err != nil {
-				return nil, err
-			}
+		// From here on, only a broken link or the end of ctx fails a step, and the next turn reports either.
+		if c.sinceNudge >= nudgeEvery && c.nudge() != nil {
+			continue
 		}
 		if deliveries := c.take(); len(deliveries) > 0 {
-			c.sinceNudge += len(deliveries)
+			if c.credit == nil {
+				c.sinceNudge += len(deliveries)
+			}
 			return deliveries, nil
 		}
 		var idle <-chan time.Time
-		if c.sinceNudge > 0 {
+		switch {
+		case c.credit != nil:
+			doubtful, err := c.resumeFlow(ctx)
+			if err != nil && ctx.Err() == nil {
+				c.link.broke(err)
+			}
+			if doubtful {
+				idle = time.After(recountAfter)
+			}
+		case c.sinceNudge > 0:
 			idle = time.After(nudgeAfter)
 		}
 		select {
@@ -181,6 +217,19 @@ func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// salvage gives what a non-durable subscription had received when its link broke, and the failure only after that.
+func (c *consumer) salvage(failure error) ([]jms.Delivery, error) {
+	c.mu.Lock()
+	closed := c.closed
+	c.mu.Unlock()
+	if c.transient && !closed {
+		if deliveries := c.take(); len(deliveries) > 0 {
+			return deliveries, nil
+		}
+	}
+	return nil, failure
 }
 
 // take decodes the messages that have arrived, up to maxReceiveBytes.
@@ -257,7 +306,7 @@ func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
 	c.closed = true
 	// The broker raises the counts up to the message that is named, and none if that one is settled.
 	last, lastDelivered := jms.Tag(0), int64(wire.NoneDelivered)
-	for _, tag := range seen {
+	for _, tag := range slices.Concat(seen, c.ledger.postponed()) {
 		if id, unsettled := c.unsettled[tag]; unsettled && tag > last {
 			last, lastDelivered = tag, id.BrokerSequence
 		}

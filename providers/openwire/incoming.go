@@ -3,6 +3,8 @@ package openwire
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
@@ -14,6 +16,9 @@ const (
 	groupSequenceProperty = "JMSXGroupSeq"
 	userIDProperty        = "JMSXUserID"
 )
+
+// senderProperty is Artemis's note of the sender's client id, for its own use.
+const senderProperty = "__AMQ_CID"
 
 // fromWire never fails: a message that cannot be decoded is marked Unreadable.
 func fromWire(in *wire.Message, redeliveries int32) *jms.Message {
@@ -36,7 +41,21 @@ func fromWire(in *wire.Message, redeliveries int32) *jms.Message {
 	if err := errors.Join(readContent(m, in), readProperties(m, in)); err != nil {
 		m.Body, m.Entries, m.Unreadable = nil, nil, unreadable(in, err)
 	}
+	if isDeadLetter(in, m.Properties) {
+		m.Origin = fromWireDestination(in.OriginalDestination)
+	}
 	return m
+}
+
+// isDeadLetter tells what Classic has dead-lettered from what it has forwarded, as from a virtual topic, or an operator
+// has moved back: those have an original destination too. Artemis keeps a dead letter's origin from OpenWire clients.
+func isDeadLetter(in *wire.Message, properties []jms.Entry) bool {
+	const stockQueue = "ActiveMQ.DLQ"
+	if in.OriginalDestination.Name == "" || strings.HasPrefix(in.OriginalDestination.Name, stockQueue) {
+		return false
+	}
+	_, hasCause := jms.Lookup(properties, "dlqDeliveryFailureCause")
+	return hasCause || strings.HasPrefix(in.Destination.Name, stockQueue)
 }
 
 func readContent(m *jms.Message, in *wire.Message) error {
@@ -69,6 +88,7 @@ func readProperties(m *jms.Message, in *wire.Message) (err error) {
 	if m.Properties, err = wire.ReadProperties(in.Properties); err != nil {
 		return fmt.Errorf("its properties are corrupt: %w", err)
 	}
+	m.Properties = slices.DeleteFunc(m.Properties, func(p jms.Entry) bool { return p.Key == senderProperty })
 	var headers []jms.Entry
 	if in.GroupID != "" {
 		headers = append(headers, jms.Entry{Key: groupIDProperty, Value: jms.String(in.GroupID)})

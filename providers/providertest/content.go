@@ -194,9 +194,10 @@ func typedProperties(f *fixture) {
 func typedMap(f *fixture) {
 	list := jms.List([]jms.Entry{{Value: jms.Short(2)}, {}, {Value: jms.List(nil)}, {Value: jms.String("last")}})
 	sent := message(jms.MapMessage, f.queue)
-	sent.Entries = append(f.bodyValues(),
-		jms.Entry{Key: "nested", Value: jms.Map([]jms.Entry{{Key: "list", Value: list}, {Key: "empty", Value: jms.Map(nil)}})},
-	)
+	if sent.Entries = f.bodyValues(); !f.limits.FlatValues {
+		nested := jms.Map([]jms.Entry{{Key: "list", Value: list}, {Key: "empty", Value: jms.Map(nil)}})
+		sent.Entries = append(sent.Entries, jms.Entry{Key: "nested", Value: nested})
+	}
 	f.requireEntries(sent.Entries, f.roundTrip(sent)[0].Entries)
 }
 
@@ -205,6 +206,11 @@ func deepestValue(f *fixture) {
 	sent.Entries = []jms.Entry{{Key: "innermost", Value: jms.Int(1)}}
 	for range jms.MaxValueDepth {
 		sent.Entries = []jms.Entry{{Key: "nested", Value: jms.Map(sent.Entries)}}
+	}
+	if f.limits.FlatValues {
+		f.ErrorIs(f.producer.Send(f.ctx, []*jms.Message{sent})[0].Err, jms.ErrUnsupported)
+		f.Empty(f.remaining(f.queue))
+		return
 	}
 	got := f.roundTrip(sent)[0]
 	f.Nil(got.Unreadable)

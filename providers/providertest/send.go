@@ -143,6 +143,7 @@ func commitWithBadMessage(f *fixture) {
 }
 
 func commitRefused(f *fixture) {
+	f.needOwnedQueues()
 	f.needTransactions()
 	owner := f.dial("")
 	gone, err := owner.NewTemporary(f.ctx, jms.TempQueue)

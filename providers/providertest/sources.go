@@ -235,7 +235,11 @@ func temporary(f *fixture, kind jms.DestinationKind) {
 	f.requireDefinite(err)
 
 	f.NoError(owner.Close(f.ctx))
-	if late := f.producer.Send(f.ctx, texts(made, "too late"))[0].Err; kind != jms.TempTopic || !f.limits.OwnerlessTopics {
+	ownerless := f.limits.OwnerlessQueues
+	if kind == jms.TempTopic {
+		ownerless = f.limits.OwnerlessTopics
+	}
+	if late := f.producer.Send(f.ctx, texts(made, "too late"))[0].Err; !ownerless {
 		f.requireDefinite(late)
 	}
 	f.Empty(f.remaining(f.queue), "the refusals leave the connection usable")

@@ -1,0 +1,96 @@
+package openwire
+
+import (
+	"context"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// recountAfter is how long a consumer on Artemis is idle before its credit is counted again.
+const recountAfter = time.Second
+
+// credit keeps a consumer's window on Artemis.
+//
+// There, a prefetch is not a limit on what is out, but a number of messages still to come: a
+// ConsumerControl replaces that number, a delivery lowers it, and an ack adds its count. So a window
+// changes in three steps: stop the flow, see what is out once all has arrived, and grant the rest.
+type credit struct {
+	window int
+	flow   flow
+	// grantedAt is the last message to arrive before the last grant.
+	grantedAt jms.Tag
+	// doubtful says that the last grant came soon after a delivery. Artemis lowers the
+	// credit only after it has sent a message, and so may have taken one off the new grant.
+	doubtful bool
+}
+
+type flow uint8
+
+const (
+	// stopped: the broker has no credit, and nothing is on its way.
+	stopped flow = iota
+	// stopping: the broker has been told to stop, but messages may be on their way.
+	stopping
+	// flowing: the credit and what is out add up to the window, and acks keep it so.
+	flowing
+)
+
+func newCredit(window int) *credit {
+	if window > 0 {
+		return &credit{window: window, flow: flowing}
+	}
+	return &credit{}
+}
+
+// refund is the count for an ack of so many messages. Unless they are flowing, the next grant makes the room.
+// On Classic, which has no credit, it is always their number.
+func (k *credit) refund(messages int) int {
+	if k == nil || k.flow == flowing {
+		return messages
+	}
+	return 0
+}
+
+// awaitsRoom says that Receive must be woken when a delivery is settled.
+func (k *credit) awaitsRoom() bool { return k != nil && k.flow != flowing }
+
+// stopFlow leaves it to Receive to grant what the window allows. The caller holds c.controlling.
+func (c *consumer) stopFlow() error {
+	defer signal(c.arrived)
+	if c.credit.flow != flowing {
+		return nil
+	}
+	c.credit.flow = stopping
+	return c.sendPrefetch(0)
+}
+
+// resumeFlow runs when Receive has nothing to return. It reports credit.doubtful.
+func (c *consumer) resumeFlow(ctx context.Context) (doubtful bool, err error) {
+	c.controlling.Lock()
+	defer c.controlling.Unlock()
+	k := c.credit
+	out, last := c.outstanding()
+	if k.flow == stopping && out < k.window {
+		c.controlling.Unlock()
+		err = c.link.roundTrip(ctx, nil)
+		c.controlling.Lock()
+		if err != nil {
+			return false, err
+		}
+		k.flow = stopped
+		out, last = c.outstanding()
+	}
+	if k.flow == stopped && out < k.window {
+		k.flow, k.doubtful, k.grantedAt = flowing, last > k.grantedAt, last
+		err = c.sendPrefetch(clampWindow(k.window - out))
+	}
+	return k.flow == flowing && k.doubtful, err
+}
+
+// outstanding gives the number of unsettled deliveries, and the last one to arrive.
+func (c *consumer) outstanding() (count int, last jms.Tag) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.unsettled), c.lastTag
+}

@@ -1,0 +1,74 @@
+package openwire
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+// ledger keeps acks on Artemis from settling messages that they do not mean.
+//
+// Artemis settles all that it has out from the first message with an ack's first id to the next with
+// its last id. That goes wrong in two ways. A message that it could not convert to OpenWire is out
+// all the same, though it never arrives. And ids repeat: each subscription's dead letter of one
+// message has its id, as has each message on to which a Core client has copied its properties.
+type ledger struct {
+	// nextSequence is the BrokerSequence that the next message has, unless one went missing.
+	nextSequence int64
+	// bearers lists the unsettled deliveries with each id, in the order of arrival.
+	bearers map[wire.MessageID][]jms.Tag
+	// finished holds the deliveries whose ack waits for that of an earlier one with their id.
+	finished map[jms.Tag]bool
+}
+
+func newLedger() *ledger {
+	return &ledger{bearers: map[wire.MessageID][]jms.Tag{}, finished: map[jms.Tag]bool{}}
+}
+
+// identity is the part of an id that Artemis compares.
+func identity(id wire.MessageID) wire.MessageID {
+	return wire.MessageID{Producer: id.Producer, Sequence: id.Sequence}
+}
+
+// enter notes an arrival and gives its tag: next or, where no ack may reach across from the one before, the one after.
+func (l *ledger) enter(next jms.Tag, id wire.MessageID) jms.Tag {
+	key := identity(id)
+	if id.BrokerSequence != l.nextSequence || len(l.bearers[key]) > 0 {
+		next++
+	}
+	l.nextSequence, l.bearers[key] = id.BrokerSequence+1, append(l.bearers[key], next)
+	return next
+}
+
+// release takes deliveries that are to be settled, and gives those, in order, that an ack can name now.
+func (l *ledger) release(tags []jms.Tag, ids map[jms.Tag]wire.MessageID) []jms.Tag {
+	if l == nil {
+		return tags
+	}
+	due := make([]jms.Tag, 0, len(tags))
+	for _, tag := range tags {
+		l.finished[tag] = true
+		key := identity(ids[tag])
+		bearers := l.bearers[key]
+		for ; len(bearers) > 0 && l.finished[bearers[0]]; bearers = bearers[1:] {
+			due = append(due, bearers[0])
+			delete(l.finished, bearers[0])
+		}
+		if l.bearers[key] = bearers; len(bearers) == 0 {
+			delete(l.bearers, key)
+		}
+	}
+	slices.Sort(due)
+	return due
+}
+
+func (l *ledger) isPostponed(tag jms.Tag) bool { return l != nil && l.finished[tag] }
+
+func (l *ledger) postponed() []jms.Tag {
+	if l == nil {
+		return nil
+	}
+	return slices.Collect(maps.Keys(l.finished))
+}
