@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"math"
@@ -21,9 +20,7 @@ import (
 const (
 	minInactivity   = time.Second
 	maxGreetingSize = 8 << 10
-	// maxFrameSize bounds frames in both directions, whatever the broker allows.
-	maxFrameSize   = 1 << 30
-	readBufferSize = 64 << 10
+	readBufferSize  = 64 << 10
 )
 
 type linkOptions struct {
@@ -33,6 +30,8 @@ type linkOptions struct {
 	connectTimeout               time.Duration
 	requestTimeout               time.Duration
 	inactivityTimeout            time.Duration
+	// frameCap bounds the frames that are sent or held, whatever the broker allows.
+	frameCap int
 	// survivesErrors keeps the link open after the broker reports a failed command; see link.fault.
 	survivesErrors bool
 }
@@ -82,15 +81,7 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &link{
-		options: options, raw: raw, socket: raw,
-		id:        wire.ConnectionID{Value: "ID:jms-connector-" + strings.ToLower(rand.Text())},
-		done:      make(chan struct{}),
-		mayRead:   make(chan struct{}, 1),
-		pinged:    make(chan struct{}, 1),
-		waiting:   map[int32]chan *wire.Exception{},
-		consumers: map[int64]*consumer{},
-	}
+	l := newLink(options, raw)
 	explain := explainPlain
 	if options.host.TLS {
 		secured := newSecureSocket(raw, options)
@@ -147,9 +138,9 @@ func (l *link) greet(reader *wire.Reader, explain func(cause error) error) error
 		return value
 	}
 	l.broker = strings.TrimSpace(option("ProviderName").Text() + " " + option("ProviderVersion").Text())
-	l.maxFrameSize = maxFrameSize
+	l.maxFrameSize = l.options.frameCap
 	if limit := option("MaxFrameSize").Int64(); limit > 0 {
-		l.maxFrameSize = int(min(limit, maxFrameSize))
+		l.maxFrameSize = int(min(limit, int64(l.options.frameCap)))
 	}
 	// A broker that offers 0 sends no heartbeats, so its silence means nothing.
 	l.inactivity = time.Duration(min(option("MaxInactivityDuration").Int64(), l.options.inactivityTimeout.Milliseconds())) * time.Millisecond

@@ -2,12 +2,14 @@ package openwire
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"net"
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -67,6 +69,18 @@ type link struct {
 	mu        sync.Mutex
 	waiting   map[int32]chan *wire.Exception
 	consumers map[int64]*consumer
+}
+
+func newLink(options linkOptions, raw net.Conn) *link {
+	return &link{
+		options: options, raw: raw, socket: raw,
+		id:        wire.ConnectionID{Value: "ID:jms-connector-" + strings.ToLower(rand.Text())},
+		done:      make(chan struct{}),
+		mayRead:   make(chan struct{}, 1),
+		pinged:    make(chan struct{}, 1),
+		waiting:   map[int32]chan *wire.Exception{},
+		consumers: map[int64]*consumer{},
+	}
 }
 
 // err is nil while the link is up, and then of kind ErrUnavailable.
@@ -167,7 +181,7 @@ func (l *link) post(command wire.Object) error {
 
 func (l *link) read(reader *wire.Reader) {
 	for {
-		command, err := reader.Read(maxFrameSize)
+		command, err := reader.Read(l.options.frameCap)
 		if err != nil {
 			l.broke(err)
 			return

@@ -14,6 +14,9 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
+// frameCap fits a body at the largest size guard, 512 MiB, with its headers and properties.
+const frameCap = 576 << 20
+
 // Provider declares the ActiveMQ provider.
 func Provider() schemas.Provider {
 	return schemas.Provider{
@@ -51,13 +54,14 @@ func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Proble
 	if len(common.Password) > wire.MaxHeaderLength/3 {
 		problems.Addf("password", "is over %d bytes", wire.MaxHeaderLength/3)
 	}
-	return &dialer{hosts: location.Hosts, stores: stores, common: common, inactivityTimeout: s.inactivityTimeout}, problems
+	return &dialer{hosts: location.Hosts, stores: stores, common: common, inactivityTimeout: s.inactivityTimeout, frameCap: frameCap}, problems
 }
 
 type dialer struct {
 	hosts             []hostlist.Host
 	stores            certstore.Stores
 	common            schemas.Connection
+	frameCap          int
 	inactivityTimeout time.Duration
 }
 
@@ -81,7 +85,7 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 		options := linkOptions{
 			host: host, stores: d.stores, username: d.common.Username, password: d.common.Password, clientID: clientID,
 			connectTimeout: d.common.ConnectTimeout, requestTimeout: d.common.RequestTimeout,
-			inactivityTimeout: d.inactivityTimeout,
+			inactivityTimeout: d.inactivityTimeout, frameCap: d.frameCap,
 		}
 		link, err := dialLink(ctx, options)
 		if err == nil {
