@@ -11,7 +11,7 @@ import (
 	"github.com/jms-connector/jms-connector/jms"
 )
 
-var depth = flag.Int("depth", 10_000, "how many messages wait in the queue while a benchmark runs")
+var depth = flag.Int("depth", 10_000, "how many messages wait in the queue in the benchmarks and in TestCostDoesNotGrowWithDepth")
 
 const groupSize = 128
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -138,39 +139,6 @@ func TestSelectorLooksAtEachRefusedMessageOnce(t *testing.T) {
 	assert.Equal(t, []string{"9", "7", "4", "0"}, bodies(c.pollAll(from)))
 }
 
-// TestNoStatementWalksTheMessages is why the cost of a message does not grow with the depth of its queue.
-func TestNoStatementWalksTheMessages(t *testing.T) {
-	c := dial(t, newPath(t), "")
-	c.commit(text(orders, "a"), text(orders, "b"), text(news, "c"))
-	from := c.consume(jms.Source{Destination: orders, Window: 2})
-	got := tags(c.receive(from))
-	require.NoError(t, from.Ack(c.ctx, got[:1]))
-	require.NoError(t, from.Close(c.ctx, got[1:]))
-
-	require.NoError(t, c.store().read(c.ctx, func(tx *session) error {
-		var queries []string
-		for query := range tx.prepared {
-			if strings.Contains(query, "slots") || strings.Contains(query, "messages") {
-				queries = append(queries, query)
-			}
-		}
-		require.NotEmpty(t, queries)
-		for _, query := range queries {
-			var unused int
-			var step, plan string
-			require.NoError(t, tx.each("EXPLAIN QUERY PLAN "+query, make(args, 4), args{&unused, &unused, &unused, &step}, func() bool {
-				plan += step + "\n"
-				return true
-			}))
-			assert.NotRegexp(t, `SCAN (slots|messages)|TEMP B-TREE`, plan, query)
-			if strings.Contains(query, "message IN") || strings.Contains(query, "message) IN") {
-				assert.Contains(t, plan, "(mailbox=? AND holder=? AND message=?)", query)
-			}
-		}
-		return nil
-	}))
-}
-
 func TestOnlySendsAndCommitsWaitForTheDisk(t *testing.T) {
 	c := dial(t, newPath(t), "").withoutJanitor()
 	lastWasSynced := func() (isFull bool) {
@@ -228,6 +196,55 @@ func TestConnectionTakenForDeadCanNoLongerSettleOrReceive(t *testing.T) {
 	_, err := from.Receive(evicted.ctx)
 	assert.ErrorIs(t, err, jms.ErrUnavailable)
 	assert.Equal(t, 1, other.count("messages"))
+}
+
+func TestDeletedFileEndsItsConnectionsAndIsMadeAnew(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file that is open cannot be removed")
+	}
+	for name, notice := range map[string]func(*client) error{
+		"NewProducer": func(c *client) error { _, err := c.NewProducer(c.ctx); return err },
+		"NewConsumer": func(c *client) error { _, err := c.NewConsumer(c.ctx, jms.Source{Destination: orders}); return err },
+		"Send":        func(c *client) error { return c.producer.Send(c.ctx, []*jms.Message{text(orders, "lost")})[0].Err },
+		"Dial":        func(c *client) error { dial(c.t, c.store().path, ""); return c.Err() },
+	} {
+		for _, deleted := range []string{"", "*"} {
+			t.Run(name+" after deleting PATH"+deleted, func(t *testing.T) {
+				path := newPath(t)
+				stale := dial(t, path, "").withoutJanitor()
+				stale.commit(text(orders, "old"))
+				files, err := filepath.Glob(path + deleted)
+				require.NoError(t, err)
+				for _, file := range files {
+					require.NoError(t, os.RemoveAll(file))
+				}
+				err = notice(stale)
+				require.ErrorIs(t, err, jms.ErrUnavailable)
+				require.ErrorContains(t, err, "deleted or replaced")
+				<-stale.Done()
+
+				fresh := dial(t, path, "")
+				fresh.commit(text(orders, "new"))
+				require.NoError(t, stale.Close(stale.ctx))
+				assert.Equal(t, []string{"new"}, bodies(fresh.peekAll(orders, "")))
+				require.NoError(t, fresh.Close(fresh.ctx))
+				assert.Equal(t, []string{"new"}, bodies(dial(t, path, "").peekAll(orders, "")))
+			})
+		}
+	}
+}
+
+func TestWaitingConsumerLearnsThatItsFileWasReplaced(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a file that is open cannot be replaced")
+	}
+	path, other := newPath(t), newPath(t)
+	c := dial(t, path, "")
+	from := c.consume(jms.Source{Destination: orders, Window: 1})
+	require.NoError(t, os.WriteFile(other, nil, privateFile))
+	require.NoError(t, os.Rename(other, path))
+	_, err := from.Receive(c.ctx)
+	assert.ErrorContains(t, err, "deleted or replaced")
 }
 
 func TestFileLockedByAnotherProgramFailsCallsInTime(t *testing.T) {

@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -23,9 +24,9 @@ type connection struct {
 	requestTimeout time.Duration
 	lifeLock       *flock.Flock
 
-	// life ends when Close begins, and every call in progress with it.
+	// life ends when Close begins or the store's ends, and every call in progress with it.
 	life    context.Context
-	endLife context.CancelFunc
+	endLife context.CancelCauseFunc
 	closing sync.Once
 }
 
@@ -39,20 +40,23 @@ func connect(ctx context.Context, s *store, clientID string, requestTimeout time
 		return nil, err
 	}
 	err = s.write(ctx, unsynced, func(tx *session) error {
-		added, err := tx.change("INSERT INTO connections VALUES (?, nullif(?, '')) ON CONFLICT DO NOTHING", c.id, clientID)
+		// A newer process may have migrated the file since this one opened it.
+		if _, err := readVersion(tx, s.path); err != nil {
+			return err
+		}
+		added, err := tx.change("INSERT INTO connections VALUES (?, nullif(?, ''), ?) ON CONFLICT DO NOTHING", c.id, clientID, formatVersion)
 		if err != nil {
 			return err
 		}
 		if added == 0 {
 			return jms.InUsef("client id %q is in use by another connection", clientID)
 		}
-		// Processes too short-lived for a round of the janitor do their share here.
-		return deleteExpired(tx)
+		return doShareOfChores(tx)
 	})
 	if err != nil {
 		return nil, errors.Join(err, c.dropLifeLock())
 	}
-	c.life, c.endLife = context.WithCancel(context.Background())
+	c.life, c.endLife = context.WithCancelCause(s.life)
 	return c, nil
 }
 
@@ -60,22 +64,29 @@ func (c *connection) asOwner() sql.NullInt64 { return sql.NullInt64{Int64: c.id,
 
 // call runs work until ctx, the timeout (0 for none) or the connection ends, and classifies its failure.
 func (c *connection) call(ctx context.Context, timeout time.Duration, work func(context.Context) error) error {
-	if c.life.Err() != nil {
-		return errClosed
+	if err := c.Err(); err != nil {
+		return err
 	}
 	ctx, cancel := withTimeout(ctx, timeout)
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
 	err := work(ctx)
-	if errors.Is(err, context.Canceled) && c.life.Err() != nil {
-		return errClosed
+	if errors.Is(err, context.Canceled) && c.Err() != nil {
+		return c.Err()
 	}
 	return classify(c.store.path, err)
 }
 
 // write is a call that is one transaction.
 func (c *connection) write(ctx context.Context, level durability, work func(*session) error) error {
-	return c.call(ctx, c.requestTimeout, func(ctx context.Context) error { return c.store.write(ctx, level, work) })
+	return c.call(ctx, c.requestTimeout, func(ctx context.Context) error {
+		if level == synced {
+			if err := c.store.checkInPlace(); err != nil {
+				return err
+			}
+		}
+		return c.store.write(ctx, level, work)
+	})
 }
 
 // read is a call that looks at one snapshot.
@@ -89,18 +100,13 @@ func (c *connection) reapDead(ctx context.Context) error {
 
 func (c *connection) Broker() string { return "Embedded broker at " + c.store.path }
 
-func (c *connection) Err() error {
-	if c.life.Err() != nil {
-		return errClosed
-	}
-	return nil
-}
+func (c *connection) Err() error { return context.Cause(c.life) }
 
 func (c *connection) Done() <-chan struct{} { return c.life.Done() }
 
 func (c *connection) NewProducer(context.Context) (jms.Producer, error) {
-	if c.life.Err() != nil {
-		return nil, errClosed
+	if err := cmp.Or(c.Err(), c.store.checkInPlace()); err != nil {
+		return nil, err
 	}
 	return &producer{connection: c, stamper: newStamper()}, nil
 }
@@ -123,10 +129,13 @@ func (c *connection) NewTemporary(ctx context.Context, kind jms.DestinationKind)
 // Close gives up the lock whatever else fails, so what it could not clear up is reaped like a dead process's.
 func (c *connection) Close(ctx context.Context) (err error) {
 	c.closing.Do(func() {
-		c.endLife()
+		c.endLife(errClosed)
 		ctx, cancel := withTimeout(context.WithoutCancel(ctx), c.requestTimeout)
 		defer cancel()
-		err = errors.Join(c.store.endConnections(ctx, []int64{c.id}), c.dropLifeLock(), c.store.release())
+		if c.store.checkInPlace() == nil {
+			err = c.store.endConnections(ctx, []int64{c.id})
+		}
+		err = errors.Join(err, c.dropLifeLock(), c.store.release())
 	})
 	return classify(c.store.path, err)
 }

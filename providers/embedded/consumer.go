@@ -1,11 +1,13 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
@@ -16,8 +18,9 @@ type consumer struct {
 	seat       seat
 	// ownsMailbox is set for a subscription that ends with its consumer.
 	ownsMailbox bool
-	// finder belongs to the receiving goroutine.
-	finder finder
+	// finder and nextDue belong to the receiving goroutine. nextDue is as of its last look.
+	finder  finder
+	nextDue time.Time
 	// stamper belongs to the settling goroutine.
 	stamper stamper
 	// roomChanged wakes a Receive whose window was full.
@@ -28,7 +31,7 @@ type consumer struct {
 	window  int
 	lastTag jms.Tag
 	// unsettled gives the message of each delivery that is out.
-	unsettled map[jms.Tag]int64
+	unsettled map[jms.Tag]pick
 }
 
 func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
@@ -73,15 +76,15 @@ func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Co
 		stamper:     newStamper(),
 		roomChanged: make(chan struct{}, 1),
 		window:      source.Window,
-		unsettled:   map[jms.Tag]int64{},
+		unsettled:   map[jms.Tag]pick{},
 	}, nil
 }
 
 func (c *consumer) checkOpen() error {
-	if c.closed.Load() || c.connection.life.Err() != nil {
+	if c.closed.Load() {
 		return errClosed
 	}
-	return nil
+	return c.connection.Err()
 }
 
 func (c *consumer) SetWindow(n int) error {
@@ -112,14 +115,17 @@ func (c *consumer) Receive(ctx context.Context) (deliveries []jms.Delivery, err 
 	err = c.connection.call(ctx, 0, func(ctx context.Context) (err error) {
 		for {
 			var rung <-chan struct{}
+			var fallenDue <-chan time.Time
 			if c.room() > 0 {
 				rung = c.connection.store.bell.next()
 				if deliveries, err = c.take(ctx, c.room); err != nil || len(deliveries) > 0 {
 					return err
 				}
+				fallenDue = alarm(c.nextDue)
 			}
 			select {
 			case <-rung:
+			case <-fallenDue:
 			case <-c.roomChanged:
 			case <-ctx.Done():
 				return ctx.Err()
@@ -150,14 +156,19 @@ func (c *consumer) Poll(ctx context.Context) (deliveries []jms.Delivery, err err
 
 // take claims as many messages as are waiting and there is room for, which may be none.
 func (c *consumer) take(ctx context.Context, room func() int) ([]jms.Delivery, error) {
-	for {
+	for start := time.Now(); ; {
 		// Most wake-ups are for other mailboxes, so look before queueing for the right to write.
 		var picks []pick
 		var unfinished bool
 		err := c.connection.store.read(ctx, func(tx *session) (err error) {
-			picks, unfinished, err = c.finder.next(tx, 1)
+			if c.nextDue, err = nextDue(tx, c.seat.mailbox); err == nil {
+				picks, unfinished, err = c.finder.next(tx, 1)
+			}
 			return err
 		})
+		if err == nil && isDue(c.nextDue, start) {
+			unfinished, err = true, c.connection.store.releaseBatch(ctx, c.seat.mailbox, start)
+		}
 		if err != nil || len(picks) == 0 && !unfinished || room() <= 0 {
 			return nil, err
 		}
@@ -198,7 +209,7 @@ func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, 
 	defer c.mutex.Unlock()
 	for i, picked := range picks {
 		c.lastTag++
-		deliveries[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked.message
+		deliveries[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked
 	}
 	return deliveries, nil
 }
@@ -224,7 +235,8 @@ func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag,
 	if err := c.checkOpen(); err != nil || len(tags)+len(batch) == 0 {
 		return err
 	}
-	messages := c.messagesOf(tags)
+	held := c.picksOf(tags)
+	messages := messagesOf(held)
 	if len(messages) != len(tags) {
 		return jms.Errorf(jms.ErrRejected, "%d of the %d deliveries to settle are not out with this consumer", len(tags)-len(messages), len(tags))
 	}
@@ -237,7 +249,8 @@ func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag,
 	if err != nil {
 		return err
 	}
-	if len(batch) > 0 {
+	// Another consumer may be waiting for a group that this has opened.
+	if len(batch) > 0 || slices.ContainsFunc(held, func(p pick) bool { return p.group != 0 }) {
 		c.connection.store.bell.ring()
 	}
 	c.changeRoom(func() {
@@ -248,18 +261,18 @@ func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag,
 	return nil
 }
 
-// messagesOf leaves out repeats, and the tags that are not out.
-func (c *consumer) messagesOf(tags []jms.Tag) []int64 {
+// picksOf leaves out repeats, and the tags that are not out.
+func (c *consumer) picksOf(tags []jms.Tag) []pick {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	messages := make([]int64, 0, len(tags))
+	picks := make([]pick, 0, len(tags))
 	for _, tag := range tags {
-		if message, out := c.unsettled[tag]; out {
-			messages = append(messages, message)
+		if picked, out := c.unsettled[tag]; out {
+			picks = append(picks, picked)
 		}
 	}
-	slices.Sort(messages)
-	return slices.Compact(messages)
+	slices.SortFunc(picks, func(a, b pick) int { return cmp.Compare(a.message, b.message) })
+	return slices.Compact(picks)
 }
 
 // Close ends the whole connection if it fails, as nothing else would free the messages.
@@ -271,7 +284,7 @@ func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
 		if c.ownsMailbox {
 			return deleteMailbox(tx, c.seat.mailbox)
 		}
-		if err := countDelivery(tx, c.seat, c.messagesOf(seen)); err != nil {
+		if err := countDelivery(tx, c.seat, messagesOf(c.picksOf(seen))); err != nil {
 			return err
 		}
 		if err := handBack(tx, c.seat.consumer, 0); err != nil {

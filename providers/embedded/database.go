@@ -38,17 +38,18 @@ type database struct {
 	durability durability
 }
 
-func openDatabase(ctx context.Context, path string, gate writeGate) (*database, error) {
+func openDatabase(ctx context.Context, path string, locks lockDirectory) (*database, error) {
 	s, err := openSession(path)
 	if err != nil {
 		return nil, err
 	}
+	gate := locks.writeGate()
 	err = gate.hold(ctx, func() error {
 		return retryWhileBusy(ctx, func() error {
 			if err := s.script(sessionSettings + string(synced)); err != nil {
 				return err
 			}
-			return ensureFormat(s, path)
+			return ensureFormat(s, path, locks)
 		})
 	})
 	if err != nil {

@@ -2,20 +2,28 @@ package embedded
 
 import (
 	"math"
+	"slices"
 
 	"github.com/jms-connector/jms-connector/jms/selector"
 )
 
-// finder picks the messages that a consumer should get next. It remembers how far it has
-// looked, so a message that the selector refuses is looked at once and not on every wake-up.
-// It is a value: work on a copy, and keep the copy once its picks are claimed.
+// finder picks the messages that a consumer should get next. It remembers how far it has looked, so a
+// message that the selector refuses, or whose group is closed, is passed once and not on every wake-up.
+// It is a value: work on a copy, and keep the copy once its picks are claimed. With a limit of 1, no copy is needed.
 type finder struct {
-	seat     seat
-	selector *selector.Selector
-	// passed is, for each priority, an id up to which no waiting message is of use. New
-	// messages have higher ids, so this holds until some are handed back to the mailbox.
-	passed    [bandCount]int64
+	seat      seat
+	selector  *selector.Selector
+	bands     [bandCount]progress
 	handBacks int64
+}
+
+// progress is how far a finder has come within one priority.
+type progress struct {
+	// passed is an id up to which no waiting message is of use, but for those of the detours.
+	// New messages have higher ids, so this holds until some are handed back to the mailbox.
+	passed int64
+	// detours is shared between copies of the finder, so it is replaced and never changed.
+	detours detours
 }
 
 // next picks up to limit messages, in order. With no picks and unfinished set, it must be called again.
@@ -23,22 +31,39 @@ func (f *finder) next(tx *session, limit int) (picks []pick, unfinished bool, er
 	if err := f.noticeHandBacks(tx); err != nil {
 		return nil, false, err
 	}
-	s := newScan(tx, f.seat.mailbox, f.selector, limit)
-	err = f.advance(s, 0, math.MaxInt64)
+	s := newScan(tx, f.seat, f.selector, limit)
+	// A priority's detours come after all the higher priorities, and before the rest of its own.
+	var after int64
+	for band := range f.bands {
+		if len(f.bands[band].detours) == 0 {
+			continue
+		}
+		if err := f.advance(s, after, bandStart(band)); err != nil {
+			return nil, false, err
+		}
+		if err := f.bands[band].revisit(s); err != nil {
+			return nil, false, err
+		}
+		after = bandStart(band)
+	}
+	err = f.advance(s, after, math.MaxInt64)
 	return s.picks, s.done(), err
 }
 
 // advance examines the messages with ids above after and up to last that it has not passed.
 func (f *finder) advance(s *scan, after, last int64) (err error) {
-	for mustResume := true; mustResume && err == nil; {
+	for mustResume := !s.done(); mustResume && err == nil; {
 		mustResume = false
 		err = s.walk(after, last, func(row *candidate) bool {
-			passed := &f.passed[bandOf(row.message)]
+			band := &f.bands[bandOf(row.message)]
 			switch {
-			case row.message <= *passed:
-				after, mustResume = *passed, true
+			case row.message <= band.passed:
+				after, mustResume = band.passed, true
 			case !s.wants(row):
-				*passed = row.message
+				band.passed = row.message
+			case row.closed:
+				band.noteDetour(row)
+				band.passed = row.message
 			default:
 				s.add(row)
 			}
@@ -46,6 +71,31 @@ func (f *finder) advance(s *scan, after, last int64) (err error) {
 		})
 	}
 	return err
+}
+
+func (p *progress) noteDetour(row *candidate) {
+	if !slices.ContainsFunc(p.detours, func(way detour) bool { return way.group == row.group }) {
+		p.detours = slices.Clip(p.detours).with(detour{group: row.group, from: row.message})
+	}
+}
+
+// revisit picks from the detours whose groups have opened.
+func (p *progress) revisit(s *scan) error {
+	if s.done() {
+		return nil
+	}
+	open, kept, err := p.detours.split(s.tx, s.seat)
+	if err == nil {
+		open, err = open.follow(s, p.passed)
+	}
+	if err != nil {
+		return err
+	}
+	for _, way := range open {
+		kept = kept.with(way)
+	}
+	p.detours = kept
+	return nil
 }
 
 func (f *finder) noticeHandBacks(tx *session) error {
@@ -58,7 +108,7 @@ func (f *finder) noticeHandBacks(tx *session) error {
 	case !found:
 		return errEvicted
 	case handBacks != f.handBacks:
-		f.handBacks, f.passed = handBacks, [bandCount]int64{}
+		f.handBacks, f.bands = handBacks, [bandCount]progress{}
 	}
 	return nil
 }

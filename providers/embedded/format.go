@@ -2,10 +2,8 @@ package embedded
 
 import (
 	"bytes"
-	_ "embed"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -15,11 +13,8 @@ import (
 const (
 	// applicationID is "JMSc" in ASCII.
 	applicationID = 0x4A4D5363
-	formatVersion = 1
+	formatVersion = 2
 )
-
-//go:embed schema.sql
-var schema string
 
 // checkHeader refuses a file that is neither empty nor ours before SQLite opens it,
 // as merely opening a database can recover or checkpoint it.
@@ -59,22 +54,30 @@ func notOurs(path string) error {
 		"%s is not a file of the embedded broker, and was left as it is; name one that is, or a new file", path)
 }
 
-// ensureFormat lays out an empty file and checks any other. The layout is committed before
-// the switch to write-ahead logging, so that the file's own header names it from the start.
-func ensureFormat(s *session, path string) error {
+// readVersion gives the format version of a file that this code can read or migrate, and 0 for an empty one.
+func readVersion(s *session, path string) (int64, error) {
 	var application, version, pages int64
 	_, err := s.get("SELECT * FROM pragma_application_id, pragma_user_version, pragma_page_count", nil, &application, &version, &pages)
-	if err != nil {
-		return err
+	if err != nil || pages == 0 {
+		return 0, err
 	}
-	if pages == 0 {
-		err = s.script(fmt.Sprintf("PRAGMA page_size = 8192; BEGIN IMMEDIATE; %s PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
-			schema, applicationID, formatVersion))
-		if err != nil {
-			s.rollback()
-		}
-	} else {
-		err = checkFormat(path, application, version)
+	return version, checkFormat(path, application, version)
+}
+
+// ensureFormat lays out an empty file, migrates an older one and checks any other. The layout is committed
+// before the switch to write-ahead logging, so that the file's own header names it from the start.
+func ensureFormat(s *session, path string, locks lockDirectory) error {
+	version, err := readVersion(s, path)
+	switch {
+	case err != nil:
+		return err
+	case version == 0:
+		err = s.script("PRAGMA page_size = 8192")
+	case version < formatVersion:
+		err = checkNoOlderProcess(s, path, locks, version)
+	}
+	if err == nil && version < formatVersion {
+		err = migrate(s, version)
 	}
 	if err != nil {
 		return err

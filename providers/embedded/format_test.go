@@ -3,6 +3,7 @@ package embedded
 import (
 	"database/sql"
 	"flag"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
@@ -17,7 +18,7 @@ import (
 
 var writeGolden = flag.Bool("write-golden", false, "make the golden file of the current format version, if there is none")
 
-const goldenPath = "testdata/version-1.db"
+func goldenPath(version int) string { return fmt.Sprintf("testdata/version-%d.db", version) }
 
 var goldenSubscription = jms.Source{
 	Destination: jms.Destination{Kind: jms.Topic, Name: "news.>"}, Subscription: "archive", Selector: "JMSPriority > 3",
@@ -61,26 +62,49 @@ var errGolden = &jms.Error{Kind: jms.ErrInvalidDocument, Message: "corrupt", Cod
 
 // makeGolden leaves the first message held by a connection that has no lock, as a crash would.
 func makeGolden(t *testing.T) {
-	require.NoFileExists(t, goldenPath, "a golden file stands for the files that users have, and is never made again")
-	c := dial(t, newPath(t), "golden")
+	require.NoFileExists(t, goldenPath(formatVersion), "a golden file stands for the files that users have, and is never made again")
+	c := dial(t, newPath(t), "golden").withoutJanitor()
 	c.consume(goldenSubscription)
 	c.commit(append(goldenMessages(), text(jms.Destination{Kind: jms.Topic, Name: "news.old"}, "kept"))...)
+	c.commit(grouped(goldenGroups, "g", "first"), grouped(goldenGroups, "g", "second"), grouped(goldenGroups, "h", "other"))
+	c.commit(delayed(goldenDelays, "not yet", 200*365*24*time.Hour), delayed(goldenDelays, "due", time.Millisecond))
 	c.receive(c.consume(jms.Source{Destination: orders, Window: 1}))
 	require.NoError(t, c.store().withTurn(c.ctx, func(s *session) error {
-		return s.script("PRAGMA page_size = 1024; VACUUM INTO '" + goldenPath + "'")
+		return s.script("PRAGMA page_size = 1024; VACUUM INTO '" + goldenPath(formatVersion) + "'")
 	}))
 }
 
-func TestVersion1FileOpensWhole(t *testing.T) {
-	if *writeGolden {
-		makeGolden(t)
-	}
-	content, err := os.ReadFile(goldenPath)
+// The queues that golden files have from version 2 on.
+var goldenGroups, goldenDelays = jms.Destination{Name: "groups"}, jms.Destination{Name: "delays"}
+
+func copyGolden(t *testing.T, version int) string {
+	content, err := os.ReadFile(goldenPath(version))
 	require.NoError(t, err)
 	path := newPath(t)
 	require.NoError(t, os.WriteFile(path, content, privateFile))
-	c := dial(t, path, "golden")
+	return path
+}
 
+func TestVersion1FileOpensWhole(t *testing.T) {
+	requireGoldenContent(t, dial(t, copyGolden(t, 1), "golden"))
+}
+
+func TestVersion2FileOpensWhole(t *testing.T) {
+	if *writeGolden {
+		makeGolden(t)
+	}
+	c := dial(t, copyGolden(t, 2), "golden")
+	requireGoldenContent(t, c)
+
+	assert.Equal(t, []string{"due"}, bodies(c.pollAll(c.consume(jms.Source{Destination: goldenDelays}))))
+	assert.Equal(t, 1, c.count("delays"))
+	assert.Equal(t, []string{"first"}, bodies(c.receive(c.consume(jms.Source{Destination: goldenGroups, Window: 1}))))
+	c.commit(grouped(goldenGroups, "g", "third"))
+	assert.Equal(t, []string{"other"}, bodies(c.pollAll(c.consume(jms.Source{Destination: goldenGroups}))))
+}
+
+// requireGoldenContent checks, and takes, what every golden file holds.
+func requireGoldenContent(t *testing.T, c *client) {
 	got := c.pollAll(c.consume(jms.Source{Destination: orders}))
 	require.Len(t, got, len(goldenMessages()))
 	for i, want := range goldenMessages() {
@@ -151,9 +175,9 @@ func TestOtherFilesAreRefusedUntouched(t *testing.T) {
 		"a newer version": {
 			func(t *testing.T, path string) {
 				require.NoError(t, dial(t, path, "").Close(t.Context()))
-				runSQL(t, path, "PRAGMA user_version = 2")
+				runSQL(t, path, "PRAGMA user_version = 99")
 			},
-			jms.ErrUnsupported, "format version 2",
+			jms.ErrUnsupported, "format version 99",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -173,7 +197,7 @@ func TestNewerVersionIsRefusedWhileOnlyInTheLog(t *testing.T) {
 	require.NoError(t, dial(t, path, "").Close(t.Context()))
 	newer, err := sql.Open("sqlite", path)
 	require.NoError(t, err)
-	_, err = newer.Exec("PRAGMA user_version = 2")
+	_, err = newer.Exec("PRAGMA user_version = 99")
 	require.NoError(t, err)
 	_, err = dialerFor(t, "embedded:"+path).Dial(patient(t), "")
 	assert.ErrorIs(t, err, jms.ErrUnsupported)

@@ -2,6 +2,8 @@ package embedded
 
 import (
 	"context"
+	"errors"
+	"io"
 	"path/filepath"
 	"testing"
 	"time"
@@ -93,6 +95,38 @@ func (c *client) pollAll(from jms.Consumer) (all []jms.Delivery) {
 		}
 		all = append(all, deliveries...)
 	}
+}
+
+func (c *client) peek(queue jms.Destination, selector string) jms.Cursor {
+	c.t.Helper()
+	walk, err := c.Connection.(jms.Peeker).Peek(c.ctx, queue, selector)
+	require.NoError(c.t, err)
+	return walk
+}
+
+// walk gives the rest of what a cursor shows, as deliveries without tags.
+func (c *client) walk(cursor jms.Cursor) (all []jms.Delivery) {
+	c.t.Helper()
+	for {
+		messages, err := cursor.Next(c.ctx)
+		if errors.Is(err, io.EOF) {
+			return all
+		}
+		require.NoError(c.t, err)
+		for _, m := range messages {
+			all = append(all, jms.Delivery{Message: m})
+		}
+	}
+}
+
+func (c *client) peekAll(queue jms.Destination, selector string) []jms.Delivery {
+	c.t.Helper()
+	return c.walk(c.peek(queue, selector))
+}
+
+func (c *client) ack(from jms.Consumer, deliveries ...jms.Delivery) {
+	c.t.Helper()
+	require.NoError(c.t, from.Ack(c.ctx, tags(deliveries)))
 }
 
 func (c *client) store() *store { return c.Connection.(*connection).store }

@@ -29,7 +29,21 @@ func (s *store) runJanitor(ctx context.Context) {
 			s.bell.ringHere()
 		}
 		_ = s.sweepExpired(ctx)
+		_ = s.sweepDue(ctx)
 	}
+}
+
+// doShareOfChores is for each new connection, as its process may be too short-lived for a round of the janitor.
+func doShareOfChores(tx *session) error {
+	now := time.Now()
+	mailbox, err := mailboxWithDue(tx, now)
+	if err == nil && mailbox != 0 {
+		err = releaseDue(tx, mailbox, now)
+	}
+	if err != nil {
+		return err
+	}
+	return deleteExpired(tx)
 }
 
 // outsideVersion changes whenever another process commits.
@@ -44,6 +58,9 @@ func (s *store) outsideVersion(ctx context.Context) (version int64, err error) {
 // reapDead ends the connections whose locks nobody holds. The dead stay dead and
 // their ids are not used again, so it does not matter who else reaps at the same time.
 func (s *store) reapDead(ctx context.Context) error {
+	if err := s.checkInPlace(); err != nil {
+		return err
+	}
 	var connections []int64
 	err := s.read(ctx, func(tx *session) (err error) {
 		connections, err = tx.ids("SELECT id FROM connections")
@@ -96,6 +113,25 @@ func (s *store) sweepExpired(ctx context.Context) error {
 			return err
 		}
 		if err := s.write(ctx, unsynced, deleteExpired); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sweepDue releases the delayed messages that no consumer is waiting for, so that they take their place in
+// the order and can expire. It stops after a quarter of a round, so that a mass of them leaves the file to others.
+func (s *store) sweepDue(ctx context.Context) error {
+	for start := time.Now(); time.Since(start) < janitorInterval/4; {
+		var mailbox int64
+		err := s.read(ctx, func(tx *session) (err error) {
+			mailbox, err = mailboxWithDue(tx, start)
+			return err
+		})
+		if err != nil || mailbox == 0 {
+			return err
+		}
+		if err := s.releaseBatch(ctx, mailbox, start); err != nil {
 			return err
 		}
 	}

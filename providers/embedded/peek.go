@@ -3,6 +3,7 @@ package embedded
 import (
 	"context"
 	"io"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/jms/selector"
@@ -39,17 +40,37 @@ func (c *connection) Peek(ctx context.Context, queue jms.Destination, selectorTe
 		return nil, err
 	}
 	walk := &cursor{connection: c, selector: filter}
-	err = c.read(ctx, func(tx *session) error {
-		box, err := lookUpMailbox(tx, queue)
-		if walk.mailbox = box.id; err == nil {
-			walk.lastSerial, err = lastSerial(tx)
-		}
-		return err
-	})
-	if err != nil {
+	if err := walk.start(ctx, queue); err != nil {
 		return nil, err
 	}
 	return walk, nil
+}
+
+// start finds the queue and its end, once the delayed messages that are due have joined it.
+func (c *cursor) start(ctx context.Context, queue jms.Destination) error {
+	for now := time.Now(); ; {
+		var due time.Time
+		err := c.connection.read(ctx, func(tx *session) error {
+			box, err := lookUpMailbox(tx, queue)
+			if err != nil {
+				return err
+			}
+			c.mailbox = box.id
+			if c.lastSerial, err = lastSerial(tx); err == nil {
+				due, err = nextDue(tx, box.id)
+			}
+			return err
+		})
+		if err != nil || !isDue(due, now) {
+			return err
+		}
+		err = c.connection.call(ctx, c.connection.requestTimeout, func(ctx context.Context) error {
+			return c.connection.store.releaseBatch(ctx, c.mailbox, now)
+		})
+		if err != nil {
+			return err
+		}
+	}
 }
 
 func (c *cursor) Next(ctx context.Context) ([]*jms.Message, error) {
@@ -81,7 +102,7 @@ func (c *cursor) Next(ctx context.Context) ([]*jms.Message, error) {
 
 // pickNext also gives the place from which to go on.
 func (c *cursor) pickNext(tx *session) (picks []pick, after int64, err error) {
-	s := newScan(tx, c.mailbox, c.selector, maxPeeked)
+	s := newScan(tx, seat{mailbox: c.mailbox}, c.selector, maxPeeked)
 	for after = c.after; after < bandStart(bandCount); after = bandStart(bandOf(after) + 1) {
 		err = s.walk(after, bandStart(bandOf(after))+c.lastSerial, func(row *candidate) bool {
 			if !s.wants(row) || s.add(row) {

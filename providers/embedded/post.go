@@ -13,6 +13,9 @@ import (
 type outgoing struct {
 	jms.Message
 	record record
+	// due is when its delay ends, in milliseconds since 1970, or 0 if it has none.
+	due   int64
+	group int64
 	// refusal is a failure of this message alone.
 	refusal error
 }
@@ -35,16 +38,20 @@ func newStamper() stamper { return stamper{idPrefix: "ID:" + uuid.NewString() + 
 
 // prepare does all the work that needs no turn at the file.
 func (s *stamper) prepare(messages []*jms.Message) []outgoing {
-	now := time.Now().UnixMilli()
+	now := time.Now()
 	batch := make([]outgoing, len(messages))
 	for i, message := range messages {
 		m := &batch[i]
 		s.lastNumber++
 		m.Message = *message
 		m.MessageID = s.idPrefix + strconv.FormatUint(s.lastNumber, 10)
-		m.Timestamp, m.Expiration = now, 0
+		m.Timestamp, m.Expiration = now.UnixMilli(), 0
+		if m.DeliveryDelay > 0 {
+			m.due = dueAfter(now, m.DeliveryDelay)
+		}
+		m.group = groupKeyOf(message)
 		if m.TimeToLive > 0 {
-			m.Expiration = now + max(m.TimeToLive.Milliseconds(), 1)
+			m.Expiration = max(m.Timestamp, m.due) + max(m.TimeToLive.Milliseconds(), 1)
 		}
 		if m.DeliveryMode == "" {
 			m.DeliveryMode = jms.Persistent
@@ -72,7 +79,7 @@ func post(tx *session, batch []outgoing, allOrNone bool) error {
 			return &jms.BatchError{Index: i, Err: batch[i].refusal}
 		}
 	}
-	return tx.exec("UPDATE counter SET serial = ?", office.serial)
+	return setLastSerial(tx, office.serial)
 }
 
 // postOffice puts messages into mailboxes within one transaction.

@@ -24,11 +24,13 @@ const scheme = "embedded"
 // Provider declares the embedded broker.
 func Provider() schemas.Provider {
 	return schemas.Provider{
-		Name:         "embedded",
-		Label:        "Embedded broker",
-		Schemes:      []string{scheme},
-		Capabilities: jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true, Peek: true, Listing: true},
-		NewSettings:  func() schemas.ProviderSettings { return settings{} },
+		Name:    "embedded",
+		Label:   "Embedded broker",
+		Schemes: []string{scheme},
+		Capabilities: jms.Capabilities{
+			Transactions: true, Selectors: true, DurableSubscriptions: true, DeliveryDelay: true, Peek: true, Listing: true,
+		},
+		NewSettings: func() schemas.ProviderSettings { return settings{} },
 	}
 }
 

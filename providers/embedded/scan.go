@@ -18,6 +18,8 @@ const (
 type pick struct {
 	message    int64
 	deliveries int
+	// group is 0 for none.
+	group int64
 }
 
 func messagesOf(picks []pick) []int64 {
@@ -35,12 +37,22 @@ type candidate struct {
 	size       int
 	// head is read only for a selector.
 	head []byte
+	// closed says that its group is out with another consumer.
+	closed bool
+}
+
+// candidateColumns reads a candidate from the slot named "wanted". The first parameters are a seat, and whether to read the head.
+const candidateColumns = `message, deliveries, group_key, expiration, size,
+	CASE WHEN ?3 THEN (SELECT head FROM messages WHERE id = message) END, CASE WHEN group_key = 0 THEN 0 ELSE ` + heldByAnother + ` END`
+
+func (c *candidate) columns() args {
+	return args{&c.message, &c.deliveries, &c.group, &c.expiration, &c.size, &c.head, &c.closed}
 }
 
 // scan gathers one batch of a mailbox's waiting messages, within one transaction.
 type scan struct {
 	tx       *session
-	mailbox  int64
+	seat     seat
 	selector *selector.Selector
 	limit    int
 	now      int64
@@ -50,8 +62,8 @@ type scan struct {
 	full            bool
 }
 
-func newScan(tx *session, mailbox int64, filter *selector.Selector, limit int) *scan {
-	return &scan{tx: tx, mailbox: mailbox, selector: filter, limit: limit, now: time.Now().UnixMilli()}
+func newScan(tx *session, at seat, filter *selector.Selector, limit int) *scan {
+	return &scan{tx: tx, seat: at, selector: filter, limit: limit, now: time.Now().UnixMilli()}
 }
 
 // done reports whether the batch is full, or the transaction has looked at its share.
@@ -60,10 +72,18 @@ func (s *scan) done() bool { return s.full || s.examined >= maxExamined }
 // walk visits the waiting messages with ids above after and up to last, in order, until visit returns false or the scan is done.
 func (s *scan) walk(after, last int64, visit func(*candidate) bool) error {
 	var row candidate
-	return s.tx.each(`SELECT message, deliveries, expiration, size, CASE WHEN ?4 THEN (SELECT head FROM messages WHERE id = message) END
-		FROM slots WHERE mailbox = ?1 AND holder = 0 AND message > ?2 AND message <= ?3 ORDER BY message`,
-		args{s.mailbox, after, last, s.selector != nil}, args{&row.message, &row.deliveries, &row.expiration, &row.size, &row.head},
-		func() bool { return visit(&row) && !s.done() })
+	return s.tx.each("SELECT "+candidateColumns+` FROM slots AS wanted
+		WHERE mailbox = ?1 AND holder = 0 AND message > ?4 AND message <= ?5 ORDER BY message`,
+		args{s.seat.mailbox, s.seat.consumer, s.selector != nil, after, last}, row.columns(), func() bool { return visit(&row) && !s.done() })
+}
+
+// firstOfGroup finds a group's first waiting message with an id from first up to last.
+func (s *scan) firstOfGroup(group, first, last int64) (*candidate, bool, error) {
+	var row candidate
+	found, err := s.tx.get("SELECT "+candidateColumns+` FROM slots AS wanted INDEXED BY grouped_slots
+		WHERE mailbox = ?1 AND group_key = ?4 AND group_key <> 0 AND holder = 0 AND message >= ?5 AND message <= ?6 ORDER BY message LIMIT 1`,
+		args{s.seat.mailbox, s.seat.consumer, s.selector != nil, group, first, last}, row.columns()...)
+	return &row, found, err
 }
 
 // wants examines a message. One with a damaged head is left to those who have no selector.

@@ -29,6 +29,10 @@ func lastSerial(tx *session) (serial int64, err error) {
 	return serial, err
 }
 
+func setLastSerial(tx *session, serial int64) error {
+	return tx.exec("UPDATE counter SET serial = ?", serial)
+}
+
 // bandOf stays in range even for an id that we did not write.
 func bandOf(message int64) int { return int(min(uint64(message)>>bandShift, bandCount-1)) }
 
@@ -42,7 +46,14 @@ func enqueue(tx *session, mailbox, serial int64, m *outgoing) error {
 	if err := tx.exec("INSERT OR FAIL INTO messages VALUES (?, ?, ?)", id, m.record.head, m.record.body); err != nil {
 		return err
 	}
-	return tx.exec("INSERT OR FAIL INTO slots VALUES (?, 0, ?, 0, ?, ?)", mailbox, id, m.Expiration, int64(m.Size()))
+	if m.due > 0 {
+		return tx.exec("INSERT OR FAIL INTO delays VALUES (?, ?, ?, ?, ?, ?, ?)", mailbox, m.due, serial, id, m.Expiration, int64(m.Size()), m.group)
+	}
+	return addSlot(tx, mailbox, id, m.Expiration, int64(m.Size()), m.group)
+}
+
+func addSlot(tx *session, mailbox, message, expiration, size, group int64) error {
+	return tx.exec("INSERT OR FAIL INTO slots VALUES (?, 0, ?, 0, ?, ?, ?)", mailbox, message, expiration, size, group)
 }
 
 // claim gives waiting messages to a consumer, and returns their records in the order of their ids.

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/jms-connector/jms-connector/jms"
 )
 
 // store is this process's hold on one broker file, shared by all its connections to that file.
@@ -19,12 +21,17 @@ type store struct {
 	locks lockDirectory
 	bell  *bell
 
+	// life ends, and every connection with it, when the file is found to be gone from its path.
+	life    context.Context
+	endLife context.CancelCauseFunc
+
 	stopJanitor context.CancelFunc
 	janitor     sync.WaitGroup
 
 	identity fs.FileInfo
-	// users is guarded by openStores.
-	users int
+	// users and isShut are guarded by openStores.
+	users  int
+	isShut bool
 }
 
 // openStores is global because POSIX locks are: see checkHeader.
@@ -47,6 +54,12 @@ func acquireStore(ctx context.Context, path string) (*store, error) {
 		if os.SameFile(s.identity, identity) {
 			s.users++
 			return s, nil
+		}
+	}
+	// The file that was at this path must be let go first, as both would use one name for their logs.
+	for _, s := range slices.Clone(openStores.list) {
+		if s.checkInPlace() != nil {
+			_ = s.shut() // Nothing that it holds can be saved.
 		}
 	}
 	s, err := openStore(ctx, path, identity)
@@ -86,14 +99,25 @@ func openStore(ctx context.Context, path string, identity fs.FileInfo) (*store, 
 	if err != nil {
 		return nil, err
 	}
-	db, err := openDatabase(ctx, path, locks.writeGate())
+	db, err := openDatabase(ctx, path, locks)
 	if err != nil {
 		return nil, err
 	}
-	life, stop := context.WithCancel(context.Background())
-	s := &store{database: db, path: path, locks: locks, bell: newBell(locks.file("bell")), stopJanitor: stop, identity: identity, users: 1}
-	s.janitor.Go(func() { s.runJanitor(life) })
+	s := &store{database: db, path: path, locks: locks, bell: newBell(locks.file("bell")), identity: identity, users: 1}
+	s.life, s.endLife = context.WithCancelCause(context.Background())
+	shift, stop := context.WithCancel(s.life)
+	s.stopJanitor = stop
+	s.janitor.Go(func() { s.runJanitor(shift) })
 	return s, nil
+}
+
+// checkInPlace ends the store's life if its file has been deleted, moved or replaced. Nobody would find what is written there.
+func (s *store) checkInPlace() error {
+	found, err := os.Stat(s.path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(found, s.identity) {
+		s.endLife(jms.Errorf(jms.ErrUnavailable, "the embedded broker's file %s was deleted or replaced while it was open", s.path))
+	}
+	return context.Cause(s.life)
 }
 
 func (s *store) release() error {
@@ -104,8 +128,17 @@ func (s *store) release() error {
 	if s.users--; s.users > 0 {
 		return nil
 	}
+	return s.shut()
+}
+
+// shut closes the file, once. The caller holds openStores.
+func (s *store) shut() error {
+	if s.isShut {
+		return nil
+	}
+	s.isShut = true
 	openStores.list = slices.DeleteFunc(openStores.list, func(open *store) bool { return open == s })
-	s.stopJanitor()
+	s.endLife(errClosed)
 	s.janitor.Wait()
 	return errors.Join(s.bell.close(), s.close())
 }

@@ -1,4 +1,4 @@
--- Format version 1. Users keep these files: a change here needs a new version and a migration.
+-- Format version 1. Users keep these files, so a released script never changes: the next one migrates from it.
 
 -- The last serial number given to a message. Numbers only rise.
 CREATE TABLE counter (serial INTEGER NOT NULL) STRICT;

@@ -1,0 +1,138 @@
+package embedded
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"modernc.org/sqlite"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// pagesRead counts the pages that work asks SQLite for, whether cached or not.
+func (c *client) pagesRead(work func()) int {
+	total := func() (pages int) {
+		require.NoError(c.t, c.store().withTurn(c.ctx, func(s *session) error {
+			return s.conn.Raw(func(driver any) error {
+				for _, counter := range []sqlite.DBStatusOp{sqlite.DBStatusCacheHit, sqlite.DBStatusCacheMiss} {
+					count, _, err := driver.(sqlite.DBStatus).Status(counter, true)
+					require.NoError(c.t, err)
+					pages += count
+				}
+				return nil
+			})
+		}))
+		return pages
+	}
+	total()
+	work()
+	return total()
+}
+
+// pileUp stores count copies of m.
+func (c *client) pileUp(m *jms.Message, count int) {
+	for batch := range slices.Chunk(slices.Repeat([]*jms.Message{m}, count), 1000) {
+		c.commit(batch...)
+	}
+}
+
+// costsAt gives the pages that each kind of work reads behind backlogs of the given depth.
+func costsAt(t *testing.T, depth int) (*client, map[string]int) {
+	// A golden file has small pages, so that a walk through even a modest backlog would show.
+	c := dial(t, copyGolden(t, formatVersion), "").withoutJanitor()
+	c.ctx = t.Context()
+	costs := map[string]int{}
+	cycle := func(from jms.Consumer, want string) {
+		got := c.receive(from)
+		require.Equal(t, []string{want}, bodies(got))
+		c.ack(from, got...)
+	}
+
+	timed := jms.Destination{Name: "timed"}
+	c.pileUp(delayed(timed, "backlog", endless), depth)
+	from := c.consume(jms.Source{Destination: timed, Window: 1})
+	costs["a plain message behind delayed ones"] = c.pagesRead(func() {
+		c.commit(text(timed, "plain"))
+		cycle(from, "plain")
+	})
+	costs["a new connection"] = c.pagesRead(func() { dial(t, c.store().path, "") })
+	c.commit(delayed(timed, "due", 2*endless))
+	c.tamper("UPDATE delays SET due = 1 WHERE serial = (SELECT serial FROM counter)")
+	costs["a message that falls due"] = c.pagesRead(func() { cycle(from, "due") })
+
+	busy := jms.Destination{Name: "busy"}
+	c.pileUp(grouped(busy, "g", "backlog"), depth)
+	costs["a peek"] = c.pagesRead(func() {
+		_, err := c.peek(busy, "").Next(c.ctx)
+		require.NoError(t, err)
+	})
+	rivals := []jms.Consumer{c.consume(jms.Source{Destination: busy, Window: 1}), c.consume(jms.Source{Destination: busy, Window: 1})}
+	changeHands := func() {
+		for i, holder := range rivals {
+			held := c.receive(holder)
+			c.commit(text(busy, "plain"))
+			cycle(rivals[1-i], "plain")
+			_, err := holder.(jms.Relayer).Relay(c.ctx, tags(held), []*jms.Message{grouped(busy, "g", "backlog")})
+			require.NoError(t, err)
+		}
+	}
+	changeHands() // Each rival passes the closed backlog once.
+	costs["a group that changes hands, and messages behind it"] = c.pagesRead(changeHands)
+
+	costs["a subscription's life"] = c.pagesRead(func() {
+		subscriber := c.consume(jms.Source{Destination: news, Subscription: "s", Window: 1})
+		c.commit(delayed(news, "later", endless), text(news, "now"))
+		require.NoError(t, subscriber.Close(c.ctx, tags(c.receive(subscriber))))
+		require.NoError(t, c.Connection.(jms.Unsubscriber).Unsubscribe(c.ctx, "s"))
+	})
+	costs["a listing"] = c.pagesRead(func() {
+		_, err := c.Connection.(jms.Lister).Destinations(c.ctx)
+		require.NoError(t, err)
+	})
+	return c, costs
+}
+
+// TestCostDoesNotGrowWithDepth allows for indexes that are a level or two taller.
+func TestCostDoesNotGrowWithDepth(t *testing.T) {
+	shallowDepth := max(*depth/100, maxPeeked)
+	_, shallow := costsAt(t, shallowDepth)
+	_, deep := costsAt(t, *depth)
+	for _, work := range slices.Sorted(maps.Keys(deep)) {
+		figures := fmt.Sprintf("%s: %d pages at depth %d, %d at %d", work, shallow[work], shallowDepth, deep[work], *depth)
+		t.Log(figures)
+		assert.Positive(t, shallow[work], figures)
+		assert.LessOrEqual(t, deep[work], 2*shallow[work], figures)
+	}
+}
+
+// TestNoStatementWalksTheMessages is why the cost of a message does not grow with the depth of its queue.
+func TestNoStatementWalksTheMessages(t *testing.T) {
+	c, _ := costsAt(t, 10)
+	require.NoError(t, c.store().read(c.ctx, func(tx *session) error {
+		queries := slices.DeleteFunc(slices.Collect(maps.Keys(tx.prepared)), func(query string) bool {
+			return !strings.Contains(query, "slots") && !strings.Contains(query, "messages") && !strings.Contains(query, "delays")
+		})
+		require.NotEmpty(t, queries)
+		for _, query := range queries {
+			var unused int
+			var step, plan string
+			require.NoError(t, tx.each("EXPLAIN QUERY PLAN "+query, make(args, 8), args{&unused, &unused, &unused, &step}, func() bool {
+				plan += step + "\n"
+				return true
+			}))
+			assert.NotRegexp(t, `SCAN (slots|messages|delays|wanted\n)|TEMP B-TREE`, plan, query)
+			if strings.Contains(query, "message IN") || strings.Contains(query, "message) IN") {
+				assert.Contains(t, plan, "(mailbox=? AND holder=? AND message=?)", query)
+			}
+			if strings.Contains(query, heldByAnother) {
+				assert.Contains(t, plan, "grouped_slots (mailbox=? AND group_key=? AND holder>?)", query)
+			}
+		}
+		return nil
+	}))
+}
