@@ -87,14 +87,14 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 		secured := newSecureSocket(raw, options)
 		l.socket, explain = secured, secured.explain
 	}
-	source := &watchedReader{socket: l.socket}
+	source := &watchedReader{socket: l.socket, timeout: func() time.Duration { return 0 }}
 	reader := wire.NewReader(bufio.NewReaderSize(source, readBufferSize))
 	defer context.AfterFunc(ctx, func() { l.fail(ctx.Err()) })()
 	if err := l.greet(reader, explain); err != nil {
 		l.fail(err)
 		return nil, err
 	}
-	source.timeout = l.inactivity
+	source.timeout = l.silenceLimit
 	l.workers.Go(func() { l.read(reader) })
 	l.workers.Go(l.keepAlive)
 	return l, nil
@@ -166,15 +166,25 @@ func (l *link) logIn(ctx context.Context) error {
 	return l.post(&wire.SessionInfo{ID: wire.SessionID{Connection: l.id.Value, Value: sessionNumber}})
 }
 
+// silenceLimit is how long the broker may be silent, or 0 for any time.
+func (l *link) silenceLimit() time.Duration {
+	// Artemis looks only this often whether a heartbeat is due, however short the timeout.
+	const artemisCheckPeriod = 2 * time.Second
+	if l.inactivity > 0 && l.artemis.Load() {
+		return l.inactivity + artemisCheckPeriod
+	}
+	return l.inactivity
+}
+
 // watchedReader fails a read after the socket has been silent for timeout, if that is above 0.
 type watchedReader struct {
 	socket  net.Conn
-	timeout time.Duration
+	timeout func() time.Duration
 }
 
 func (r *watchedReader) Read(p []byte) (int, error) {
-	if r.timeout > 0 {
-		if err := r.socket.SetReadDeadline(time.Now().Add(r.timeout)); err != nil {
+	if timeout := r.timeout(); timeout > 0 {
+		if err := r.socket.SetReadDeadline(time.Now().Add(timeout)); err != nil {
 			return 0, err
 		}
 	}
