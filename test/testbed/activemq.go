@@ -33,6 +33,8 @@ const DefaultMaxFrameSize = 100 << 20
 type Options struct {
 	// MaxFrameSize replaces DefaultMaxFrameSize.
 	MaxFrameSize int
+	// Bare leaves a test broker without its scheduler and its advisories.
+	Bare bool
 	// TLS adds ssl:// connectors to a test broker, beside its plain one.
 	TLS []TLSConnector
 }
@@ -48,7 +50,7 @@ type TLSConnector struct {
 }
 
 func (o Options) flags() []string {
-	flags := []string{fmt.Sprint("-Dtestbed.maxFrameSize=", cmp.Or(o.MaxFrameSize, DefaultMaxFrameSize))}
+	flags := []string{fmt.Sprint("-Dtestbed.maxFrameSize=", cmp.Or(o.MaxFrameSize, DefaultMaxFrameSize)), fmt.Sprint("-Dtestbed.bare=", o.Bare)}
 	for i, c := range o.TLS {
 		prefix := fmt.Sprintf("-Dtestbed.tls.%d.", i)
 		flags = append(flags, prefix+"keyStore="+c.KeyStore, prefix+"clientAuthority="+c.ClientAuthority,

@@ -113,7 +113,8 @@ public final class Broker {
     }
 
     private static void addTestFixtures(BrokerService broker) {
-        broker.setSchedulerSupport(true);
+        broker.setSchedulerSupport(!Boolean.getBoolean("testbed.bare"));
+        broker.setAdvisorySupport(!Boolean.getBoolean("testbed.bare"));
         broker.setDestinationPolicy(policies(slowSubscriberPolicy(), limitedQueuePolicy()));
 
         BrokerPlugin authentication = next ->
