@@ -54,6 +54,10 @@ func hasSubcode(err error, code subcode.Code) bool {
 	return err != nil && jms.Classify(err).Code == ccsmp.NameOf(code)
 }
 
+func isBreak(err error) bool {
+	return hasSubcode(err, subcode.CommunicationError) || hasSubcode(err, subcode.SessionNotEstablished) || hasSubcode(err, subcode.KeepAliveFailure)
+}
+
 // unrecognized are the starts of refusals that the library's header lists, and for which the library itself has no subcode.
 var unrecognized = []struct {
 	start string

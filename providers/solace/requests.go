@@ -49,6 +49,13 @@ func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccs
 			return nil, c.failure
 		}
 	}
+	if isBreak(err) || refusal != nil && isBreak(classify(refusal)) {
+		select { // The library fails its requests before it says that the link broke.
+		case <-on.broken:
+		case <-c.done:
+			return nil, c.failure
+		}
+	}
 	if isClosed(on.broken) {
 		return nil, errUnanswered
 	}
@@ -94,15 +101,22 @@ func (c *connection) proveAlive(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		answered := make(chan error, 1)
-		go func() { answered <- c.roundTrip(on) }()
-		select {
-		case err := <-answered:
-			if !isClosed(on.broken) {
-				return err
-			}
-		case <-ctx.Done():
-			return jms.Because(jms.ErrUnavailable, "Solace has not answered", ctx.Err())
+		if err := c.probe(ctx, on); !isClosed(on.broken) {
+			return err
 		}
+	}
+}
+
+// probe is a roundTrip that ends with the link or with ctx, even if the library holds the request back for the next link.
+func (c *connection) probe(ctx context.Context, on *link) error {
+	answered := make(chan error, 1)
+	go func() { answered <- c.roundTrip(on) }()
+	select {
+	case err := <-answered:
+		return err
+	case <-on.broken:
+		return errUnanswered
+	case <-ctx.Done():
+		return jms.Because(jms.ErrUnavailable, "Solace has not answered", ctx.Err())
 	}
 }

@@ -42,7 +42,7 @@ func openTenancy[Tenant any](ctx context.Context, c *connection, open func(*tena
 	t := &tenancy{connection: c, link: on, ended: make(chan struct{})}
 	tenant, err := open(t)
 	c.join(t)
-	if isClosed(on.broken) {
+	if c.endIfBroken(on) {
 		err = errBroken
 	}
 	if err = cmp.Or(err, t.err()); err != nil {
@@ -100,12 +100,16 @@ func (t *tenancy) destroy(flow *ccsmp.Flow) error {
 // close does not wait out a break: what the broken link held is left to the sweep of the next.
 func (t *tenancy) close() error {
 	c := t.connection
+	if isClosed(t.ended) {
+		_ = c.probe(context.Background(), t.link) // The library ends a flow before it says that the link broke. This finds out whether it did.
+	}
 	if isClosed(t.link.broken) && c.Err() == nil {
 		t.end(errBroken)
 		go c.sweep()
 		return nil
 	}
 	c.leave(t)
+	defer c.endIfBroken(t.link)
 	return t.shut()
 }
 
@@ -146,6 +150,17 @@ func (c *connection) sweep() {
 		_ = t.shut() // Its user has been told of the break.
 		c.leave(t)
 	}
+	c.endIfBroken(on)
+}
+
+// endIfBroken follows the opening or shutting of flows. If a break fell in the midst of that, one may
+// have been destroyed just as the library bound it again, and only a disconnect is sure to free it.
+func (c *connection) endIfBroken(on *link) bool {
+	broken := isClosed(on.broken)
+	if broken {
+		c.fail(errBroken)
+	}
+	return broken
 }
 
 func (c *connection) staleTenancies() (current *link, stale []*tenancy) {
