@@ -11,6 +11,18 @@ import (
 // dropping it to undo a stalled one disturbs no consumer.
 type batchLink struct{ *stager }
 
+// takeBatchLink reuses the idle link only after a round trip: on one that
+// had died unnoticed, the next transaction's outcome would be unknown.
+func (c *connection) takeBatchLink(ctx context.Context) (*batchLink, error) {
+	if idle := c.idleBatchLink.Swap(nil); idle != nil {
+		if idle.link.roundTrip(ctx, nil) == nil && idle.healthy() {
+			return idle, nil
+		}
+		c.dropSide(ctx, idle.link)
+	}
+	return openBatchLink(ctx, c)
+}
+
 func openBatchLink(ctx context.Context, c *connection) (*batchLink, error) {
 	options := c.link.options
 	options.clientID, options.survivesErrors = "", true

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
@@ -12,6 +13,11 @@ import (
 
 type connection struct {
 	link *link
+	// A pooled connection gets a new producer for each call. These are left from the last.
+	idleSender    atomic.Pointer[sender]
+	idleBatchLink atomic.Pointer[batchLink]
+	// branch is the XA branch that has begun and not ended, if any.
+	branch atomic.Pointer[branch]
 
 	mu sync.Mutex
 	// sideLinks are the producers' links for transactions; see batchLink.
@@ -29,12 +35,19 @@ func (c *connection) Err() error { return c.link.err() }
 
 func (c *connection) Done() <-chan struct{} { return c.link.done }
 
+// NewProducer always takes one round trip, so a link that has died unnoticed fails here and not in a send.
 func (c *connection) NewProducer(ctx context.Context) (jms.Producer, error) {
-	sender, err := newSender(ctx, c.link)
+	var err error
+	single := c.idleSender.Swap(nil)
+	if single == nil {
+		single, err = newSender(ctx, c.link)
+	} else {
+		err = c.link.roundTrip(ctx, nil)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return &producer{connection: c, single: sender}, nil
+	return &producer{connection: c, single: single}, nil
 }
 
 func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
@@ -42,18 +55,42 @@ func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Co
 }
 
 func (c *connection) NewTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {
+	return c.link.newTemporary(ctx, kind)
+}
+
+func (l *link) newTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {
 	// The broker reads the owner from the name, up to the last colon.
-	d := jms.Destination{Kind: kind, Name: fmt.Sprintf("%s:%d", c.link.id.Value, c.link.nextRequestID())}
+	d := jms.Destination{Kind: kind, Name: fmt.Sprintf("%s:%d", l.id.Value, l.nextRequestID())}
 	if !d.IsTemporary() {
 		return jms.Destination{}, jms.Errorf(jms.ErrInvalidConfig, "a %v is not temporary", kind)
 	}
-	if err := c.link.request(ctx, &wire.DestinationInfo{Connection: c.link.id, Destination: toWireDestination(d)}); err != nil {
+	if err := l.request(ctx, &wire.DestinationInfo{Connection: l.id, Destination: toWireDestination(d)}); err != nil {
 		return jms.Destination{}, err
 	}
 	return d, nil
 }
 
+// withTemporaryQueue runs work with a temporary queue, and deletes that.
+func (l *link) withTemporaryQueue(ctx context.Context, work func(jms.Destination) error) error {
+	queue, err := l.newTemporary(ctx, jms.TempQueue)
+	if err != nil {
+		return err
+	}
+	err = work(queue)
+	// One that is left over goes with the link.
+	_ = l.request(ctx, &wire.DestinationInfo{Connection: l.id, Destination: toWireDestination(queue), Remove: true})
+	return err
+}
+
+func (c *connection) Unsubscribe(ctx context.Context, subscription string) error {
+	l := c.link
+	return l.request(ctx, &wire.RemoveSubscriptionInfo{Connection: l.id, Subscription: subscription, ClientID: cmp.Or(l.options.clientID, l.id.Value)})
+}
+
 func (c *connection) Close(ctx context.Context) error {
+	if open := c.branch.Load(); open != nil {
+		_ = open.RollBack(ctx) // Artemis would keep it until it times out. Nothing can commit it either way.
+	}
 	err := c.link.close(ctx)
 	c.mu.Lock()
 	sideLinks := c.sideLinks

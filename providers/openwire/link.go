@@ -31,6 +31,14 @@ var errClosed = jms.Errorf(jms.ErrUnavailable, "the connection is closed")
 // Classic's own id is "ID:", its host and some numbers.
 var artemisNodeID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
+// receiver takes what the broker dispatches to one consumer id.
+type receiver interface {
+	// arrive runs on the link's reader, and must not block.
+	arrive(dispatch *wire.MessageDispatch)
+	// overfull asks the link to stop reading.
+	overfull() bool
+}
+
 // link is one logged-in socket. Answers and heartbeats get through it however slow a consumer is.
 type link struct {
 	options     linkOptions
@@ -62,13 +70,16 @@ type link struct {
 	failure *jms.Error
 	done    chan struct{}
 
-	// relaying guards relays, which the link's first Relay opens.
-	relaying sync.Mutex
-	relays   *stager
+	// staging guards stager, which serves relays and XA branches; see withStager.
+	staging sync.Mutex
+	stager  *stager
+	// probing guards schedules, which is nil until hasScheduler has asked the broker.
+	probing   sync.Mutex
+	schedules *bool
 
 	mu        sync.Mutex
-	waiting   map[int32]chan *wire.Exception
-	consumers map[int64]*consumer
+	waiting   map[int32]chan *wire.Response
+	consumers map[int64]receiver
 }
 
 func newLink(options linkOptions, raw net.Conn) *link {
@@ -78,8 +89,8 @@ func newLink(options linkOptions, raw net.Conn) *link {
 		done:      make(chan struct{}),
 		mayRead:   make(chan struct{}, 1),
 		pinged:    make(chan struct{}, 1),
-		waiting:   map[int32]chan *wire.Exception{},
-		consumers: map[int64]*consumer{},
+		waiting:   map[int32]chan *wire.Response{},
+		consumers: map[int64]receiver{},
 	}
 }
 
@@ -220,7 +231,7 @@ func (l *link) route(command wire.Object) {
 	case *wire.Response:
 		if answer := l.waiting[command.CorrelationID]; answer != nil {
 			delete(l.waiting, command.CorrelationID)
-			answer <- command.Exception
+			answer <- command
 		}
 	case *wire.BrokerInfo:
 		l.artemis.Store(artemisNodeID.MatchString(command.ID.Value))

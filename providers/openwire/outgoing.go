@@ -2,6 +2,7 @@ package openwire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -51,7 +52,13 @@ func (s *sender) reset() {
 }
 
 // appendMessage adds m's frame to s.frames and returns the message's id. On failure it adds nothing.
-func (s *sender) appendMessage(m *jms.Message, header wire.Header, transaction wire.Object) (string, error) {
+func (s *sender) appendMessage(ctx context.Context, m *jms.Message, header wire.Header, transaction wire.Object) (string, error) {
+	if err := s.link.checkDelay(ctx, m); err != nil {
+		return "", err
+	}
+	if isOversize(m) {
+		return "", jms.Because(jms.ErrTooLarge, "no copy can be made, as the body was not kept", m.Unreadable.Reason)
+	}
 	s.sequence++
 	out := wire.Message{
 		Header:        header,
@@ -67,10 +74,14 @@ func (s *sender) appendMessage(m *jms.Message, header wire.Header, transaction w
 	}
 	if m.TimeToLive > 0 {
 		out.Expiration = out.Timestamp + max(1, m.TimeToLive.Milliseconds())
+		// Classic's scheduler restarts the time to live by itself.
+		if s.link.artemis.Load() {
+			out.Expiration += delayMillis(m)
+		}
 	}
 	err := s.putContent(&out, m)
 	if err == nil {
-		err = s.putProperties(&out, m.Properties)
+		err = s.putProperties(&out, withDelay(m))
 	}
 	if err != nil {
 		return "", jms.Errorf(jms.ErrInvalidDocument, "%v", err)
@@ -115,15 +126,31 @@ func (s *sender) putContent(out *wire.Message, m *jms.Message) (err error) {
 	return err
 }
 
-// restoreContent copies the content out of the frame that unreadable made.
-func restoreContent(out *wire.Message, native []byte) error {
+// keptContent reads the frame that unreadable made.
+func keptContent(native []byte) (*wire.Message, error) {
 	frame, err := wire.NewReader(bytes.NewReader(native)).Read(len(native))
 	kept, ok := frame.(*wire.Message)
 	if !ok {
-		return fmt.Errorf("its unreadable content did not come from ActiveMQ: %w", err)
+		return nil, fmt.Errorf("its unreadable content did not come from ActiveMQ: %w", err)
 	}
-	out.Kind, out.Content, out.Compressed, out.Blob = kept.Kind, kept.Content, kept.Compressed, kept.Blob
-	return nil
+	return kept, nil
+}
+
+func restoreContent(out *wire.Message, native []byte) error {
+	kept, err := keptContent(native)
+	if err == nil {
+		out.Kind, out.Content, out.Compressed, out.Blob = kept.Kind, kept.Content, kept.Compressed, kept.Blob
+	}
+	return err
+}
+
+// isOversize tells a message that was past the frame cap from one that only inflates too far, whose content was kept.
+func isOversize(m *jms.Message) bool {
+	if m.Unreadable == nil || m.Unreadable.Reason == nil || m.Unreadable.Reason.Kind != jms.ErrTooLarge {
+		return false
+	}
+	kept, err := keptContent(m.Unreadable.Native)
+	return err != nil || kept.Content == nil
 }
 
 // putProperties moves the group properties to the headers, where the broker looks for them.
@@ -144,7 +171,7 @@ func (s *sender) putProperties(out *wire.Message, properties []jms.Entry) (err e
 				return fmt.Errorf("property %s must be an int", p.Key)
 			}
 			continue
-		case "AMQ_SCHEDULED_DELAY", "AMQ_SCHEDULED_PERIOD", "AMQ_SCHEDULED_REPEAT":
+		case delayProperty, "AMQ_SCHEDULED_PERIOD", "AMQ_SCHEDULED_REPEAT":
 			// The broker reads these only after a commit has stored the rest, and then fails that commit.
 			if !isSchedulerNumber(p) {
 				return fmt.Errorf("property %s must be a whole number", p.Key)
@@ -158,7 +185,6 @@ func (s *sender) putProperties(out *wire.Message, properties []jms.Entry) (err e
 }
 
 func isSchedulerNumber(p jms.Entry) bool {
-
 	switch p.Value.Type() {
 	case jms.TypeByte, jms.TypeShort, jms.TypeInt:
 		return true
@@ -178,4 +204,21 @@ func toWireDestination(d jms.Destination) wire.Destination {
 	}
 	// Both lists of kinds are in the same order.
 	return wire.Destination{Kind: wire.Queue + wire.DestinationKind(d.Kind), Name: d.Name}
+}
+
+// sendOwn sends a text that is the provider's own question to the broker, with its properties unchecked.
+func (l *link) sendOwn(ctx context.Context, to jms.Destination, text []byte, replyTo jms.Destination, properties ...jms.Entry) error {
+	encoded, err := wire.AppendMap(nil, properties)
+	if err != nil {
+		return err
+	}
+	s, err := newSender(ctx, l)
+	if err != nil {
+		return err
+	}
+	err = l.request(ctx, &wire.Message{
+		Kind: wire.TextMessage, ID: wire.MessageID{Producer: s.id, Sequence: 1}, Content: wire.AppendText(nil, text), Properties: encoded,
+		Destination: toWireDestination(to), ReplyTo: toWireDestination(replyTo),
+	})
+	return cmp.Or(err, s.close(ctx))
 }

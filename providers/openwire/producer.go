@@ -3,7 +3,6 @@ package openwire
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
@@ -12,7 +11,7 @@ import (
 type producer struct {
 	connection *connection
 	single     *sender
-	// batches is opened by the first Commit.
+	// batches is taken by the first Commit.
 	batches *batchLink
 	closed  bool
 }
@@ -44,11 +43,11 @@ func (p *producer) send(ctx context.Context, m *jms.Message) (string, error) {
 	s := p.single
 	defer s.reset()
 	request := s.link.nextRequestID()
-	id, err := s.appendMessage(m, wire.Header{CommandID: request, ResponseRequired: true}, nil)
+	id, err := s.appendMessage(ctx, m, wire.Header{CommandID: request, ResponseRequired: true}, nil)
 	if err != nil {
 		return "", err
 	}
-	if err := s.link.exchange(ctx, s.frames, request); err != nil {
+	if _, err := s.link.exchange(ctx, s.frames, request); err != nil {
 		return "", unconfirmed("the send", err)
 	}
 	return id, nil
@@ -63,8 +62,8 @@ func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]strin
 	}
 	if p.batches == nil {
 		var err error
-		// The link outlives this call, so only the connect timeout bounds its opening.
-		if p.batches, err = openBatchLink(context.WithoutCancel(ctx), p.connection); err != nil {
+		// The link outlives this call, so only the timeouts bound its opening.
+		if p.batches, err = p.connection.takeBatchLink(context.WithoutCancel(ctx)); err != nil {
 			return nil, err
 		}
 	}
@@ -74,15 +73,17 @@ func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]strin
 // Groupable leaves out what the scheduler handles: it acts after the commit has
 // stored the other messages, so its failure would leave their outcome unknown.
 func (*producer) Groupable(m *jms.Message) bool {
-	return !slices.ContainsFunc(m.Properties, func(p jms.Entry) bool { return strings.HasPrefix(p.Key, "AMQ_SCHEDULE") })
+	return m.DeliveryDelay <= 0 && !slices.ContainsFunc(m.Properties, isSchedulerProperty)
 }
 
+// Close leaves the producer's parts with the connection for the next one, where there is room.
 func (p *producer) Close(ctx context.Context) error {
-	if p.batches != nil {
+	if p.batches != nil && !p.connection.idleBatchLink.CompareAndSwap(nil, p.batches) {
 		p.dropBatchLink(ctx)
 	}
+	p.batches = nil
 	wasUsable := p.usable() == nil
-	if p.closed = true; !wasUsable {
+	if p.closed = true; !wasUsable || p.connection.idleSender.CompareAndSwap(nil, p.single) {
 		return nil
 	}
 	return p.single.close(ctx)

@@ -24,8 +24,11 @@ func Provider() schemas.Provider {
 		Label:         "ActiveMQ (OpenWire)",
 		Schemes:       []string{"activemq", "activemq+ssl", "failover"},
 		SharedSchemes: []string{"tcp", "ssl"},
-		Capabilities:  jms.Capabilities{Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true},
-		NewSettings:   func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
+		Capabilities: jms.Capabilities{
+			Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true,
+			DeliveryDelay: true, Peek: true, Listing: true, XA: true,
+		},
+		NewSettings: func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}
 }
 

@@ -15,17 +15,14 @@ func (c *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Me
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
-	l := c.link
-	l.relaying.Lock()
-	defer l.relaying.Unlock()
-	if l.relays == nil {
-		var err error
-		if l.relays, err = newStager(context.WithoutCancel(ctx), l); err != nil {
-			return nil, err
-		}
+	if err := c.link.refuseLateScheduling(ctx, messages, "in the transaction that settles another"); err != nil {
+		return nil, err
 	}
-	s := l.relays
-	defer s.reset()
+	return c.link.withStager(func(s *stager) ([]string, error) { return c.relay(ctx, s, tags, messages) })
+}
+
+func (c *consumer) relay(ctx context.Context, s *stager, tags []jms.Tag, messages []*jms.Message) ([]string, error) {
+	l := c.link
 	frames, transaction := l.begin(s.frames)
 	s.frames = frames
 

@@ -15,11 +15,17 @@ func (l *link) request(ctx context.Context, command wire.Command) error {
 
 // requestAfter is request, with earlier frames in the same write.
 func (l *link) requestAfter(ctx context.Context, frames []byte, command wire.Command) error {
+	_, err := l.query(ctx, frames, command)
+	return err
+}
+
+// query is requestAfter for an answer that has a value.
+func (l *link) query(ctx context.Context, frames []byte, command wire.Command) (*wire.Response, error) {
 	id := l.nextRequestID()
 	command.RequestResponse(id)
 	frames, err := wire.AppendFrame(frames, command)
 	if err != nil {
-		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
+		return nil, jms.Errorf(jms.ErrInvalidConfig, "%v", err)
 	}
 	return l.exchange(ctx, frames, id)
 }
@@ -33,26 +39,25 @@ func (l *link) roundTrip(ctx context.Context, frames []byte) error {
 func (l *link) nextRequestID() int32 { return int32(l.sequence.Add(1)) }
 
 // exchange writes frames, of which one asks for an answer under id, and waits for that.
-func (l *link) exchange(ctx context.Context, frames []byte, id int32) error {
+func (l *link) exchange(ctx context.Context, frames []byte, id int32) (*wire.Response, error) {
 	answer := l.expect(id)
 	defer answer.forget()
 	if err := l.write(frames); err != nil {
-		return err
+		return nil, err
 	}
-	_, err := answer.await(ctx)
-	return err
+	return answer.await(ctx)
 }
 
 // answer is the broker's coming response to one command.
 type answer struct {
 	link     *link
 	id       int32
-	response chan *wire.Exception
+	response chan *wire.Response
 }
 
 // expect is called before the command is written. The answer must be forgotten in the end.
 func (l *link) expect(id int32) *answer {
-	a := &answer{link: l, id: id, response: make(chan *wire.Exception, 1)}
+	a := &answer{link: l, id: id, response: make(chan *wire.Response, 1)}
 	l.mu.Lock()
 	l.waiting[id] = a.response
 	l.mu.Unlock()
@@ -68,7 +73,7 @@ func (a *answer) forget() {
 
 // await drops the link of a broker that does not answer in time: what that
 // still did with later commands could no longer be put in order with this one.
-func (a *answer) await(ctx context.Context) (*wire.Exception, error) {
+func (a *answer) await(ctx context.Context) (*wire.Response, error) {
 	timeout := time.NewTimer(a.link.options.requestTimeout)
 	defer timeout.Stop()
 	select {
@@ -88,9 +93,9 @@ func (a *answer) await(ctx context.Context) (*wire.Exception, error) {
 	}
 }
 
-func answerError(exception *wire.Exception) error {
-	if exception == nil {
+func answerError(response *wire.Response) error {
+	if response.Exception == nil {
 		return nil
 	}
-	return brokerError(*exception)
+	return brokerError(*response.Exception)
 }

@@ -39,6 +39,20 @@ func newStager(ctx context.Context, l *link) (*stager, error) {
 	return &stager{sender: sender, proven: map[jms.Destination]bool{}}, nil
 }
 
+// withStager lends the link's own stager, for work that must share a transaction with the link's consumers.
+func (l *link) withStager(work func(*stager) ([]string, error)) ([]string, error) {
+	l.staging.Lock()
+	defer l.staging.Unlock()
+	if l.stager == nil {
+		var err error
+		if l.stager, err = newStager(context.Background(), l); err != nil {
+			return nil, err
+		}
+	}
+	defer l.stager.reset()
+	return work(l.stager)
+}
+
 // question is a message whose answer is collected after the rest have been written.
 type question struct {
 	index  int
@@ -59,19 +73,21 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 	ids = make([]string, len(messages))
 	// Artemis reports a failure only in an answer, and syncs nothing for one.
 	artemis := s.link.artemis.Load()
+	// Classic prepares an XA branch although it failed a message that asked for no answer.
+	_, inBranch := transaction.(*wire.XID)
 	for i := 0; i < len(messages); i++ {
 		m := messages[i]
 		// A temporary destination may go at any time, so it is never proven. It has no journal to sync.
 		pipelined := artemis || m.Destination.IsTemporary()
 		var header wire.Header
-		if pipelined || !s.proven[m.Destination] {
+		if pipelined || inBranch || !s.proven[m.Destination] {
 			header.RequestResponse(s.link.nextRequestID())
 		}
 		if artemis {
 			err = s.vet(ctx, m.Destination)
 		}
 		if err == nil {
-			ids[i], err = s.appendMessage(m, header, transaction)
+			ids[i], err = s.appendMessage(ctx, m, header, transaction)
 		}
 		if err != nil {
 			return nil, questions, &jms.BatchError{Index: i, Err: err}
@@ -81,7 +97,7 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 		}
 		switch {
 		case header.ResponseRequired && !pipelined:
-			if err = s.link.exchange(ctx, s.frames, header.CommandID); droppedForMemory(err) {
+			if _, err = s.link.exchange(ctx, s.frames, header.CommandID); droppedForMemory(err) {
 				// It got past the access check, so it goes again like the rest.
 				err, i = nil, i-1
 			}

@@ -26,6 +26,8 @@ type codec struct {
 	err   error
 	depth int
 	names *interner
+	// stream, unless nil, is the input in place of buf: the rest of a frame that is too large to hold.
+	stream *oversized
 }
 
 func (c *codec) fail(err error) {
@@ -33,11 +35,18 @@ func (c *codec) fail(err error) {
 		c.err = err
 	}
 	if c.reading {
-		c.buf = nil
+		c.buf, c.stream = nil, nil
 	}
 }
 
 func (c *codec) take(n int) []byte {
+	if c.stream != nil {
+		taken, err := c.stream.take(n)
+		if err != nil {
+			c.fail(err)
+		}
+		return taken
+	}
 	if n < 0 || n > len(c.buf) {
 		c.fail(errTruncated)
 		return nil
@@ -164,6 +173,21 @@ func (c *codec) descend(v Object) {
 		v.fields(c)
 	}
 	c.depth--
+}
+
+// array is an array of nested objects. What is read is appended.
+func (c *codec) array(v *[]Object) {
+	if !c.flag(*v != nil) {
+		return
+	}
+	length := uint16(len(*v))
+	c.uint16(&length)
+	for i := 0; i < int(length) && c.err == nil; i++ {
+		if c.reading {
+			*v = append(*v, nil)
+		}
+		c.object(&(*v)[i])
+	}
 }
 
 // nested is a nested object of one type, for which the zero value stands for null.

@@ -68,11 +68,12 @@ func (v *SessionInfo) fields(c *codec) {
 	nested(c, &v.ID)
 }
 
-// DestinationInfo creates a destination.
+// DestinationInfo creates or deletes a destination. In an advisory, it tells of that.
 type DestinationInfo struct {
 	Header
 	Connection  ConnectionID
 	Destination Destination
+	Remove      bool
 }
 
 func (*DestinationInfo) typeCode() uint8 { return typeDestinationInfo }
@@ -80,20 +81,28 @@ func (v *DestinationInfo) fields(c *codec) {
 	v.header(c)
 	nested(c, &v.Connection)
 	c.destination(&v.Destination)
-	c.uint8(new(uint8)) // operation: add
-	c.skipInt64()       // timeout
-	c.skipArray()       // broker path
+	c.bool(&v.Remove) // the operation, 0 or 1
+	c.skipInt64()     // timeout
+	c.skipArray()     // broker path
 }
 
 // TransactionAction is the step that a TransactionInfo asks for.
 type TransactionAction uint8
 
-// The steps of a local transaction.
+// The steps of a transaction. A local one has only Begin, Commit and Rollback.
 const (
-	Begin    TransactionAction = 0
-	Commit   TransactionAction = 2
-	Rollback TransactionAction = 4
+	Begin          TransactionAction = 0
+	Prepare        TransactionAction = 1
+	Commit         TransactionAction = 2
+	CommitPrepared TransactionAction = 3
+	Rollback       TransactionAction = 4
+	// Recover has no id, and is answered with a list of *XID.
+	Recover TransactionAction = 5
+	End     TransactionAction = 7
 )
+
+// ReadOnly is the answer to the Prepare of a branch that held no work, and has ended.
+const ReadOnly = 3
 
 // TransactionInfo begins or ends a transaction.
 type TransactionInfo struct {
@@ -147,13 +156,6 @@ type ShutdownInfo struct{ Header }
 func (*ShutdownInfo) typeCode() uint8   { return typeShutdownInfo }
 func (v *ShutdownInfo) fields(c *codec) { v.header(c) }
 
-// Flush does nothing. The broker serves a connection's commands in turn, so the
-// Response to a Flush shows that all before it have been served.
-type Flush struct{ Header }
-
-func (*Flush) typeCode() uint8   { return typeFlush }
-func (v *Flush) fields(c *codec) { v.header(c) }
-
 // Exception is a Java exception, without its stack.
 type Exception struct{ Class, Message string }
 
@@ -168,13 +170,20 @@ func (c *codec) exception(e *Exception) {
 type Response struct {
 	Header
 	CorrelationID int32
-	// Exception is nil on success.
+	// At most one of these is not nil. Exception is nil on success.
 	Exception *Exception
+	Integer   *int32
+	List      []Object
 }
 
 func (v *Response) typeCode() uint8 {
-	if v.Exception != nil {
+	switch {
+	case v.Exception != nil:
 		return typeExceptionResponse
+	case v.Integer != nil:
+		return typeIntegerResponse
+	case v.List != nil:
+		return typeListResponse
 	}
 	return typeResponse
 }
@@ -182,8 +191,13 @@ func (v *Response) typeCode() uint8 {
 func (v *Response) fields(c *codec) {
 	v.header(c)
 	c.int32(&v.CorrelationID)
-	if v.Exception != nil {
+	switch v.typeCode() {
+	case typeExceptionResponse:
 		c.exception(v.Exception)
+	case typeIntegerResponse:
+		c.int32(v.Integer)
+	case typeListResponse:
+		c.array(&v.List)
 	}
 }
 

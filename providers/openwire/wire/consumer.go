@@ -123,3 +123,18 @@ func (v *MessageAck) fields(c *codec) {
 	c.int32(&v.Count)
 	c.exception(&Exception{}) // poison cause
 }
+
+// RemoveSubscriptionInfo deletes a durable subscription.
+type RemoveSubscriptionInfo struct {
+	Header
+	Connection             ConnectionID
+	Subscription, ClientID string
+}
+
+func (*RemoveSubscriptionInfo) typeCode() uint8 { return typeRemoveSubscriptionInfo }
+func (v *RemoveSubscriptionInfo) fields(c *codec) {
+	v.header(c)
+	nested(c, &v.Connection)
+	c.string(&v.Subscription)
+	c.string(&v.ClientID)
+}

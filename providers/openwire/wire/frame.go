@@ -53,30 +53,53 @@ type MalformedError struct{ Reason string }
 
 func (e *MalformedError) Error() string { return "malformed OpenWire frame: " + e.Reason }
 
-// Read returns the next command, skipping those of types that this package does not know.
-// A frame over maxSize bytes is refused before it is read.
+// Read returns the next command, skipping those of types that this package does not know. A frame over
+// maxSize bytes is refused, unless it delivers a message: that comes without its content, as Oversize.
 func (r *Reader) Read(maxSize int) (Object, error) {
 	for {
 		if _, err := io.ReadFull(r.source, r.prefix[:]); err != nil {
 			return nil, err
 		}
 		size := int64(binary.BigEndian.Uint32(r.prefix[:]))
-		if size == 0 || size > int64(maxSize) {
-			return nil, &MalformedError{Reason: fmt.Sprintf("it claims %d bytes, and the limit is %d", size, maxSize)}
+		if size == 0 {
+			return nil, &MalformedError{Reason: "it is empty"}
 		}
-		frame := make([]byte, size)
-		if _, err := io.ReadFull(r.source, frame); err != nil {
+		if size > int64(maxSize) {
+			return r.readOversized(Oversize{Size: size, Limit: int64(maxSize)})
+		}
+		frame, err := readGrowing(r.source, int(size))
+		if err != nil {
 			return nil, err
 		}
-		v := newObject(frame[0])
-		if v == nil {
-			continue
+		if v := newObject(frame[0]); v != nil {
+			r.codec.buf = frame[1:]
+			if err := r.decode(v); err != nil {
+				return nil, err
+			}
+			return v, nil
 		}
-		r.codec.buf, r.codec.err = frame[1:], nil
-		if v.fields(&r.codec); r.codec.err != nil {
-			return nil, &MalformedError{Reason: fmt.Sprintf("type %d: %v", frame[0], r.codec.err)}
-		}
-		r.codec.buf = nil
-		return v, nil
 	}
+}
+
+func (r *Reader) decode(v Object) error {
+	r.codec.err = nil
+	v.fields(&r.codec)
+	if r.codec.buf, r.codec.stream = nil, nil; r.codec.err != nil {
+		return &MalformedError{Reason: fmt.Sprintf("type %d: %v", v.typeCode(), r.codec.err)}
+	}
+	return nil
+}
+
+// readGrowing takes memory in step with the bytes that arrive, as size is only the peer's claim.
+func readGrowing(source io.Reader, size int) ([]byte, error) {
+	const firstSize, growth = 2 << 20, 4
+	var frame []byte
+	for len(frame) < size {
+		grown := make([]byte, min(int64(size), max(firstSize, growth*int64(len(frame)))))
+		if _, err := io.ReadFull(source, grown[copy(grown, frame):]); err != nil {
+			return nil, err
+		}
+		frame = grown
+	}
+	return frame, nil
 }

@@ -109,3 +109,16 @@ func (id *TransactionID) fields(c *codec) {
 	c.int64(&id.Value)
 	nested(c, &id.Connection)
 }
+
+// XID names a branch of an XA transaction.
+type XID struct {
+	Format         int32
+	Global, Branch []byte
+}
+
+func (*XID) typeCode() uint8 { return typeXATransactionID }
+func (id *XID) fields(c *codec) {
+	c.int32(&id.Format)
+	c.bytes(&id.Global)
+	c.bytes(&id.Branch)
+}

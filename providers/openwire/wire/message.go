@@ -39,9 +39,15 @@ type Message struct {
 	Content       []byte
 	// Properties is an encoded map; see AppendMap.
 	Properties []byte
+	// Advised is the command that an advisory tells of.
+	Advised    Object
 	Compressed bool
-	UserID     string
-	Blob       Blob
+	// BrokerInTime is when the broker took the message in, in milliseconds by its clock.
+	BrokerInTime int64
+	UserID       string
+	Blob         Blob
+	// Oversize is set on a message whose frame was too large to hold. Its content has been dropped.
+	Oversize *Oversize
 }
 
 // Blob is where the content of a BlobMessage lies.
@@ -71,7 +77,7 @@ func (v *Message) fields(c *codec) {
 	c.name(&v.Type)
 	c.bytes(&v.Content)
 	c.bytes(&v.Properties)
-	c.skipObject() // an advisory's data structure
+	c.object(&v.Advised)
 	c.skipObject() // target consumer
 	c.bool(&v.Compressed)
 	c.skipInt32() // redelivery counter
@@ -80,7 +86,7 @@ func (v *Message) fields(c *codec) {
 	c.name(&v.UserID)
 	c.skipFlags(2) // came over a bridge, droppable
 	c.skipArray()  // cluster
-	c.skipInt64()  // broker in time
+	c.int64(&v.BrokerInTime)
 	c.skipInt64()  // broker out time
 	c.skipFlags(1) // first of its group for this consumer
 	if v.Kind == BlobMessage {

@@ -13,7 +13,6 @@ const (
 	typeKeepAliveInfo          = 10
 	typeShutdownInfo           = 11
 	typeRemoveInfo             = 12
-	typeFlush                  = 15
 	typeConnectionError        = 16
 	typeConsumerControl        = 17
 	typeMessagePull            = 20
@@ -21,6 +20,8 @@ const (
 	typeMessageAck             = 22
 	typeResponse               = 30
 	typeExceptionResponse      = 31
+	typeListResponse           = 33
+	typeIntegerResponse        = 34
 	typeNetworkBridgeFilter    = 91
 	typeMessageID              = 110
 	typeLocalTransactionID     = 111
@@ -73,11 +74,10 @@ var constructors = [256]func() Object{
 	typeProducerInfo:           blank[ProducerInfo],
 	typeTransactionInfo:        blank[TransactionInfo],
 	typeDestinationInfo:        blank[DestinationInfo],
-	typeRemoveSubscriptionInfo: blank[removeSubscriptionInfo],
+	typeRemoveSubscriptionInfo: blank[RemoveSubscriptionInfo],
 	typeKeepAliveInfo:          blank[KeepAliveInfo],
 	typeShutdownInfo:           blank[ShutdownInfo],
 	typeRemoveInfo:             blank[RemoveInfo],
-	typeFlush:                  blank[Flush],
 	typeConnectionError:        blank[ConnectionError],
 	typeConsumerControl:        blank[ConsumerControl],
 	typeMessagePull:            blank[MessagePull],
@@ -85,10 +85,12 @@ var constructors = [256]func() Object{
 	typeMessageAck:             blank[MessageAck],
 	typeResponse:               blank[Response],
 	typeExceptionResponse:      func() Object { return &Response{Exception: &Exception{}} },
+	typeListResponse:           func() Object { return &Response{List: []Object{}} },
+	typeIntegerResponse:        func() Object { return &Response{Integer: new(int32)} },
 	typeNetworkBridgeFilter:    blank[networkBridgeFilter],
 	typeMessageID:              blank[MessageID],
 	typeLocalTransactionID:     blank[TransactionID],
-	typeXATransactionID:        blank[xaTransactionID],
+	typeXATransactionID:        blank[XID],
 	typeConnectionID:           blank[ConnectionID],
 	typeSessionID:              blank[SessionID],
 	typeConsumerID:             blank[ConsumerID],

@@ -1,0 +1,94 @@
+package openwire
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// delayProperty is read by both brokers.
+	delayProperty = "AMQ_SCHEDULED_DELAY"
+	// jobProperty marks a message that has been through Classic's scheduler, which then lets it pass at once.
+	jobProperty = "scheduledJobId"
+)
+
+func isSchedulerProperty(p jms.Entry) bool { return strings.HasPrefix(p.Key, "AMQ_SCHEDULE") }
+
+// delayMillis rounds up, so that no message comes early.
+func delayMillis(m *jms.Message) int64 {
+	if m.DeliveryDelay <= 0 {
+		return 0
+	}
+	return (m.DeliveryDelay - time.Nanosecond).Milliseconds() + 1
+}
+
+// withDelay gives the properties to send. A delayed copy loses what is left of an earlier schedule.
+func withDelay(m *jms.Message) []jms.Entry {
+	if m.DeliveryDelay <= 0 {
+		return m.Properties
+	}
+	_, spent := jms.Lookup(m.Properties, jobProperty)
+	kept := slices.DeleteFunc(slices.Clone(m.Properties), func(p jms.Entry) bool {
+		return p.Key == delayProperty || p.Key == jobProperty || spent && isSchedulerProperty(p)
+	})
+	return append(kept, jms.Entry{Key: delayProperty, Value: jms.Long(delayMillis(m))})
+}
+
+// checkDelay refuses a delay that the broker would ignore.
+func (l *link) checkDelay(ctx context.Context, m *jms.Message) error {
+	if m.DeliveryDelay <= 0 || l.artemis.Load() {
+		return nil
+	}
+	schedules, err := l.hasScheduler(ctx)
+	if err == nil && !schedules {
+		return jms.Errorf(jms.ErrUnsupported, `this broker would ignore a delivery delay: it needs schedulerSupport="true" on <broker> in its activemq.xml`)
+	}
+	return err
+}
+
+// refuseLateScheduling keeps scheduled messages out of a transaction that must survive a crash whole.
+// Classic's scheduler stores a message only after the commit, so a crash between the two would lose it.
+func (l *link) refuseLateScheduling(ctx context.Context, messages []*jms.Message, where string) error {
+	if l.artemis.Load() {
+		return nil
+	}
+	for i, m := range messages {
+		refused := m.DeliveryDelay > 0
+		var err error
+		if _, spent := jms.Lookup(m.Properties, jobProperty); !refused && !spent && slices.ContainsFunc(m.Properties, isSchedulerProperty) {
+			refused, err = l.hasScheduler(ctx)
+		}
+		if refused {
+			err = jms.Errorf(jms.ErrUnsupported, "ActiveMQ Classic cannot delay a message %s: it would lose the message in a crash", where)
+		}
+		if err != nil {
+			return &jms.BatchError{Index: i, Err: err}
+		}
+	}
+	return nil
+}
+
+// hasScheduler asks Classic once, with a delay that is no number: only a scheduler reads it, and refuses it.
+func (l *link) hasScheduler(ctx context.Context) (bool, error) {
+	l.probing.Lock()
+	defer l.probing.Unlock()
+	if l.schedules != nil {
+		return *l.schedules, nil
+	}
+	err := l.withTemporaryQueue(ctx, func(queue jms.Destination) error {
+		err := l.sendOwn(ctx, queue, nil, jms.Destination{}, jms.Entry{Key: delayProperty, Value: jms.String("probe")})
+		if err != nil && jms.Classify(err).Code != "java.lang.NumberFormatException" {
+			return err
+		}
+		l.schedules = new(err != nil)
+		return nil
+	})
+	if err != nil {
+		return false, jms.Because(jms.Classify(err).Kind, "cannot tell whether the broker has a scheduler, which takes a temporary queue", err)
+	}
+	return *l.schedules, nil
+}

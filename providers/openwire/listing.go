@@ -1,0 +1,137 @@
+package openwire
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+// internalPrefixes start the names of the brokers' own destinations. Their dead-letter queues are for users.
+var internalPrefixes = []string{
+	"ActiveMQ.Advisory.", "ActiveMQ.Scheduler.", "ActiveMQ.Statistics.", "ActiveMQ.Agent",
+	"activemq.management", "activemq.notifications", "$.artemis.internal.", "$sys.",
+}
+
+func (c *connection) Destinations(ctx context.Context) ([]jms.Destination, error) {
+	list := c.link.advisedDestinations
+	if c.link.artemis.Load() {
+		list = c.link.managedDestinations
+	}
+	all, err := list(ctx)
+	return slices.DeleteFunc(all, func(d jms.Destination) bool {
+		// A subscription with a wildcard leaves a destination of that name.
+		return d.IsTemporary() || strings.ContainsAny(d.Name, "*>") || strings.HasSuffix("."+d.Name, ".#") ||
+			slices.ContainsFunc(internalPrefixes, func(prefix string) bool { return strings.HasPrefix(d.Name, prefix) })
+	}), err
+}
+
+// advisedDestinations asks Classic. A temporary queue tells a broker with no destinations from one with no advisories.
+func (l *link) advisedDestinations(ctx context.Context) ([]jms.Destination, error) {
+	all, err := l.replayAdvisories(ctx, "ActiveMQ.Advisory.Queue,ActiveMQ.Advisory.Topic")
+	if err != nil || len(all) > 0 {
+		return all, err
+	}
+	return nil, l.withTemporaryQueue(ctx, func(jms.Destination) error {
+		temporary, err := l.replayAdvisories(ctx, "ActiveMQ.Advisory.TempQueue")
+		if err == nil && len(temporary) == 0 {
+			return jms.Errorf(jms.ErrUnsupported, `this broker does not tell its destinations: it needs advisorySupport="true" on <broker> in its activemq.xml`)
+		}
+		return err
+	})
+}
+
+// replayAdvisories relies on Classic telling a new subscriber of every destination while it
+// subscribes. Dispatched synchronously, they have all come before the subscription's answer.
+func (l *link) replayAdvisories(ctx context.Context, topics string) ([]jms.Destination, error) {
+	advisories, err := openFeed(ctx, l, wire.ConsumerInfo{
+		Destination: wire.Destination{Kind: wire.Topic, Name: topics}, Prefetch: math.MaxInt32, Synchronous: true,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := advisories.close(ctx); err != nil {
+		return nil, err
+	}
+	known := map[jms.Destination]struct{}{}
+	for dispatch, _ := advisories.take(); dispatch != nil; dispatch, _ = advisories.take() {
+		if info, ok := messageOf(dispatch).Advised.(*wire.DestinationInfo); ok && info.Remove {
+			delete(known, fromWireDestination(info.Destination))
+		} else if ok {
+			known[fromWireDestination(info.Destination)] = struct{}{}
+		}
+	}
+	return slices.Collect(maps.Keys(known)), nil
+}
+
+// managedDestinations asks Artemis, whose advisories tell a new subscriber only of temporary destinations.
+func (l *link) managedDestinations(ctx context.Context) ([]jms.Destination, error) {
+	// The arguments are no filter and no paging. The result is JSON text in a JSON array.
+	reply, err := l.manage(ctx, "listAddresses", `["{\"field\":\"\",\"operation\":\"\",\"value\":\"\"}",-1,-1]`)
+	if err != nil {
+		return nil, err
+	}
+	var results [1]string
+	var page struct {
+		Data []struct {
+			Name                string
+			RoutingTypes        json.RawMessage
+			Internal, Temporary json.RawMessage
+		}
+	}
+	if err = json.Unmarshal(reply, &results); err == nil {
+		err = json.Unmarshal([]byte(results[0]), &page)
+	}
+	if err != nil {
+		return nil, jms.Errorf(jms.ErrUnsupported, "cannot read this broker's list of addresses: %v", err)
+	}
+	var all []jms.Destination
+	for _, address := range page.Data {
+		// Versions differ in whether they quote these values.
+		has := func(value json.RawMessage, word string) bool { return strings.Contains(string(value), word) }
+		if has(address.Internal, "true") || has(address.Temporary, "true") {
+			continue
+		}
+		if has(address.RoutingTypes, "ANYCAST") {
+			all = append(all, jms.Destination{Kind: jms.Queue, Name: address.Name})
+		}
+		if has(address.RoutingTypes, "MULTICAST") {
+			all = append(all, jms.Destination{Kind: jms.Topic, Name: address.Name})
+		}
+	}
+	return all, nil
+}
+
+// manage calls an operation of Artemis's management address, which needs the "manage" permission.
+func (l *link) manage(ctx context.Context, operation, arguments string) ([]byte, error) {
+	var reply *wire.MessageDispatch
+	err := l.withTemporaryQueue(ctx, func(queue jms.Destination) error {
+		replies, err := openFeed(ctx, l, wire.ConsumerInfo{Destination: toWireDestination(queue), Prefetch: 1})
+		if err != nil {
+			return err
+		}
+		err = l.sendOwn(ctx, jms.Destination{Name: "activemq.management"}, []byte(arguments), queue,
+			jms.Entry{Key: "_AMQ_ResourceName", Value: jms.String("broker")}, jms.Entry{Key: "_AMQ_OperationName", Value: jms.String(operation)})
+		if err == nil {
+			reply, err = replies.next(ctx)
+		}
+		return cmp.Or(err, replies.close(ctx))
+	})
+	if err != nil {
+		return nil, err
+	}
+	if reply == nil {
+		return nil, jms.Errorf(jms.ErrUnavailable, "the broker gave no reply to %s", operation)
+	}
+	m := fromWire(messageOf(reply), 0)
+	if succeeded, found := jms.Lookup(m.Properties, "_AMQ_OperationSucceeded"); found && !succeeded.Bool() {
+		return nil, jms.Errorf(jms.ErrRejected, "the broker refused %s: %.200s", operation, m.Body)
+	}
+	return m.Body, nil
+}

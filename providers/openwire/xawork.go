@@ -1,0 +1,238 @@
+package openwire
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+func (b *branch) NewProducer(context.Context) (jms.Producer, error) {
+	if err := b.usable(); err != nil {
+		return nil, err
+	}
+	return &branchProducer{branch: b}, nil
+}
+
+type branchProducer struct {
+	branch *branch
+	closed bool
+}
+
+func (*branchProducer) Send(_ context.Context, messages []*jms.Message) []jms.Receipt {
+	return slices.Repeat([]jms.Receipt{{Err: jms.Errorf(jms.ErrUnsupported, "a branch sends only by Commit")}}, len(messages))
+}
+
+func (*branchProducer) Groupable(*jms.Message) bool { return false }
+
+func (p *branchProducer) Close(context.Context) error {
+	p.closed = true
+	return nil
+}
+
+func (p *branchProducer) Commit(ctx context.Context, messages []*jms.Message) (ids []string, err error) {
+	if p.closed {
+		return nil, errClosed
+	}
+	b := p.branch
+	err = b.work(ctx, func() error {
+		if err := b.link.refuseLateScheduling(ctx, messages, "in an XA branch"); err != nil {
+			return err
+		}
+		ids, err = b.link.withStager(func(s *stager) ([]string, error) { return b.stage(ctx, s, messages) })
+		if broken := b.link.err(); err != nil && broken != nil {
+			return jms.RolledBack(broken)
+		}
+		return err
+	})
+	return ids, err
+}
+
+// stage guards against Artemis 2.44 and the like, which publishes at once a message for a branch that it has timed out.
+// End fails for such a branch, and does not keep a live one from taking more work.
+func (b *branch) stage(ctx context.Context, s *stager, messages []*jms.Message) ([]string, error) {
+	if !b.link.artemis.Load() {
+		return s.stage(messages, b.id)
+	}
+	if err := b.step(ctx, wire.End); err != nil {
+		return nil, jms.RolledBack(err)
+	}
+	ids, err := s.stage(messages, b.id)
+	if lost := b.step(ctx, wire.End); isUnknownBranch(lost) {
+		return nil, jms.Because(jms.ErrOutcomeUnknown, "the broker dropped the branch during the send, and may have published some of the messages", lost)
+	}
+	return ids, err
+}
+
+// branchSource is a consumer that stays open until its branch ends, and is lent to one caller at a time.
+// Classic hands out again what a closed durable subscriber had put into the branch, and
+// lets what a closed queue consumer had put there fill the page that the next one needs.
+type branchSource struct {
+	branch   *branch
+	source   jms.Source
+	consumer *consumer
+	lent     atomic.Bool
+
+	mu     sync.Mutex
+	window int
+	// out counts what the present caller has received and not settled.
+	out int
+	// spent counts the deliveries that take up the broker's window, and not the caller's.
+	spent int
+	seen  []jms.Tag
+	// last is the latest delivery in the branch.
+	last   jms.Tag
+	lastID wire.MessageID
+}
+
+func (b *branch) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
+	if err := b.usable(); err != nil {
+		return nil, err
+	}
+	window := source.Window
+	source.Window = 0
+	s := b.lend(source)
+	if s == nil {
+		opened, err := openConsumer(ctx, b.link, source)
+		if err != nil {
+			return nil, err
+		}
+		s = &branchSource{branch: b, source: source}
+		s.consumer, _ = opened.(*consumer)
+		s.lent.Store(true)
+		b.mu.Lock()
+		b.consumers = append(b.consumers, s)
+		b.mu.Unlock()
+	}
+	if err := s.setWindow(window); err != nil {
+		return nil, err
+	}
+	return &branchConsumer{source: s}, nil
+}
+
+func (b *branch) lend(source jms.Source) *branchSource {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, s := range b.consumers {
+		if s.source == source && s.lent.CompareAndSwap(false, true) {
+			return s
+		}
+	}
+	return nil
+}
+
+func (s *branchSource) setWindow(n int) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.window = n
+	return s.applyWindow()
+}
+
+func (s *branchSource) applyWindow() error {
+	if s.window <= 0 {
+		return s.consumer.SetWindow(0)
+	}
+	return s.consumer.SetWindow(s.window + s.spent)
+}
+
+// settle has every ack answered, since Classic prepares a branch although it failed one that was not.
+func (s *branchSource) settle(ctx context.Context, tags []jms.Tag) error {
+	if len(tags) == 0 {
+		return nil
+	}
+	c, last := s.consumer, slices.Max(tags)
+	c.mu.Lock()
+	lastID := c.unsettled[last]
+	c.mu.Unlock()
+	acks, err := c.acks(tags, s.branch.id)
+	if err != nil {
+		return err
+	}
+	return s.branch.work(ctx, func() error {
+		for _, ack := range acks {
+			if err := c.link.request(context.WithoutCancel(ctx), ack); err != nil {
+				return jms.RolledBack(err)
+			}
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if last > s.last {
+			s.last, s.lastID = last, lastID
+		}
+		if s.out -= len(tags); !c.link.artemis.Load() {
+			s.spent += len(tags) // Classic keeps them in the window until the commit.
+		}
+		return s.applyWindow()
+	})
+}
+
+// close counts what is in the branch as seen, for the case that it is rolled back.
+func (s *branchSource) close(ctx context.Context, committed bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.consumer; !committed && s.last != 0 {
+		c.mu.Lock()
+		c.unsettled[s.last] = s.lastID
+		c.mu.Unlock()
+		s.seen = append(s.seen, s.last)
+	}
+	return s.consumer.Close(ctx, s.seen)
+}
+
+// branchConsumer is one caller's turn with a branchSource.
+type branchConsumer struct {
+	source *branchSource
+	closed atomic.Bool
+}
+
+func (c *branchConsumer) SetWindow(n int) error {
+	if c.closed.Load() {
+		return errClosed
+	}
+	return c.source.setWindow(n)
+}
+
+func (c *branchConsumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	return c.take(ctx, c.source.consumer.Receive)
+}
+
+func (c *branchConsumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	return c.take(ctx, c.source.consumer.Poll)
+}
+
+func (c *branchConsumer) take(ctx context.Context, from func(context.Context) ([]jms.Delivery, error)) ([]jms.Delivery, error) {
+	if c.closed.Load() {
+		return nil, errClosed
+	}
+	deliveries, err := from(ctx)
+	c.source.mu.Lock()
+	defer c.source.mu.Unlock()
+	c.source.out += len(deliveries)
+	return deliveries, err
+}
+
+func (*branchConsumer) Ack(context.Context, []jms.Tag) error {
+	return jms.Errorf(jms.ErrUnsupported, "a branch settles only by Commit")
+}
+
+func (c *branchConsumer) Commit(ctx context.Context, tags []jms.Tag) error {
+	if c.closed.Load() {
+		return errClosed
+	}
+	return c.source.settle(ctx, tags)
+}
+
+func (c *branchConsumer) Close(_ context.Context, seen []jms.Tag) error {
+	if c.closed.Swap(true) {
+		return nil
+	}
+	s := c.source
+	defer s.lent.Store(false)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen, s.spent, s.out, s.window = append(s.seen, seen...), s.spent+s.out, 0, 0
+	return s.applyWindow()
+}
