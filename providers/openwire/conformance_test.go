@@ -18,3 +18,11 @@ func TestConformance(t *testing.T) {
 		Connection: schemas.Connection{URL: testbed.ActiveMQFor(t).URL()},
 	})
 }
+
+func TestConformanceOnArtemis(t *testing.T) {
+	providertest.Run(t, providertest.Harness{
+		Provider:   openwire.Provider(),
+		Connection: schemas.Connection{URL: testbed.ArtemisFor(t).URL()},
+		Limits:     providertest.Limits{FlatValues: true, OwnerlessQueues: true, OwnerlessTopics: true},
+	})
+}

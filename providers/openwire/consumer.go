@@ -222,7 +222,7 @@ func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 // salvage gives what a non-durable subscription had received when its link broke, and the failure only after that.
 func (c *consumer) salvage(failure error) ([]jms.Delivery, error) {
 	c.mu.Lock()
-	closed := c.closed
+	closed := c.closed || c.link.closed.Load()
 	c.mu.Unlock()
 	if c.transient && !closed {
 		if deliveries := c.take(); len(deliveries) > 0 {

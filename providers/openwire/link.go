@@ -62,6 +62,8 @@ type link struct {
 	mayRead chan struct{}
 	// stalled says that the link failed because the broker stopped taking or answering commands.
 	stalled atomic.Bool
+	// closed says that the link's owner has closed it, whether or not it had failed by then.
+	closed atomic.Bool
 	// fault is the broker's first report of a failed command that had asked for no answer.
 	fault atomic.Pointer[jms.Error]
 
@@ -125,6 +127,7 @@ func (l *link) abandon(cause error) {
 
 // close logs out, so that the client id is free when it returns.
 func (l *link) close(ctx context.Context) error {
+	l.closed.Store(true)
 	var err error
 	if l.err() == nil {
 		if err = l.request(ctx, &wire.RemoveInfo{ID: &l.id, LastDelivered: wire.AllDelivered}); err == nil {

@@ -26,14 +26,14 @@ func (p *producer) usable() error {
 // Send waits for each confirmation in turn. Pipelined, a message that the broker
 // holds back for lack of memory could be overtaken by the next.
 func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
-	receipts := make([]jms.Receipt, len(messages))
+	receipts, vetted := make([]jms.Receipt, len(messages)), vettedSet{}
 	for i, m := range messages {
-		receipts[i].MessageID, receipts[i].Err = p.send(ctx, m)
+		receipts[i].MessageID, receipts[i].Err = p.send(ctx, m, vetted)
 	}
 	return receipts
 }
 
-func (p *producer) send(ctx context.Context, m *jms.Message) (string, error) {
+func (p *producer) send(ctx context.Context, m *jms.Message, vetted vettedSet) (string, error) {
 	if err := p.usable(); err != nil {
 		return "", jms.Because(jms.ErrUnavailable, "not sent", err)
 	}
@@ -42,6 +42,9 @@ func (p *producer) send(ctx context.Context, m *jms.Message) (string, error) {
 	}
 	s := p.single
 	defer s.reset()
+	if err := s.admit(ctx, m, vetted); err != nil {
+		return "", jms.Because(jms.Classify(err).Kind, "not sent", err)
+	}
 	request := s.link.nextRequestID()
 	id, err := s.appendMessage(ctx, m, wire.Header{CommandID: request, ResponseRequired: true}, nil)
 	if err != nil {

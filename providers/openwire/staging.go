@@ -72,7 +72,7 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 	ctx := context.Background() // Only the end of the link ends a blocked write.
 	ids = make([]string, len(messages))
 	// Artemis reports a failure only in an answer, and syncs nothing for one.
-	artemis := s.link.artemis.Load()
+	artemis, vetted := s.link.artemis.Load(), vettedSet{}
 	// Classic prepares an XA branch although it failed a message that asked for no answer.
 	_, inBranch := transaction.(*wire.XID)
 	for i := 0; i < len(messages); i++ {
@@ -83,10 +83,7 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 		if pipelined || inBranch || !s.proven[m.Destination] {
 			header.RequestResponse(s.link.nextRequestID())
 		}
-		if artemis {
-			err = s.vet(ctx, m.Destination)
-		}
-		if err == nil {
+		if err = s.admit(ctx, m, vetted); err == nil {
 			ids[i], err = s.appendMessage(ctx, m, header, transaction)
 		}
 		if err != nil {
@@ -112,21 +109,6 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 		}
 	}
 	return ids, questions, nil
-}
-
-// vet proves a destination by opening a producer for it, as Artemis
-// never answers a transacted send to a queue that it cannot create.
-func (s *stager) vet(ctx context.Context, d jms.Destination) error {
-	if s.proven[d] || d.IsTemporary() {
-		return nil
-	}
-	id := s.id
-	id.Value++
-	if err := s.link.request(ctx, &wire.ProducerInfo{ID: id, Destination: toWireDestination(d)}); err != nil {
-		return err
-	}
-	s.prove(d, true)
-	return s.link.post(&wire.RemoveInfo{ID: &id})
 }
 
 // collect gives the first failure. It waits for every answer all the same, as a message

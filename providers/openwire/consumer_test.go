@@ -1,0 +1,64 @@
+package openwire
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func (c *client) awaitArrivals(from jms.Consumer, count int) {
+	c.t.Helper()
+	c.Eventually(func() bool {
+		arrived, _ := from.(*consumer).outstanding()
+		return arrived == count
+	}, time.Minute, time.Millisecond)
+}
+
+func TestOnlyWhatNobodyWillDeliverAgainOutlivesABrokenLink(t *testing.T) {
+	t.Parallel()
+	c := dialURL(t, testbed.ActiveMQFor(t).URL())
+	queue := c.queue("")
+	topic := jms.Destination{Kind: jms.Topic, Name: queue.Name}
+	subscriber, tooLate := c.consume(topic), c.consume(topic)
+	kept := []jms.Consumer{c.consume(queue), c.open(jms.Source{Destination: topic, Subscription: "s", Window: 2})}
+	c.send(append(texts(topic, "a", "b"), texts(queue, "a", "b")...))
+	for _, from := range append(kept, subscriber, tooLate) {
+		c.awaitArrivals(from, 2)
+	}
+
+	c.link.broke(errors.New("the test cut it"))
+	messages, _ := c.take(subscriber, 2)
+	c.Equal([]string{"a", "b"}, textsOf(messages))
+	for _, from := range append(kept, subscriber) {
+		_, err := from.Receive(c.ctx)
+		c.ErrorContains(err, "the test cut it")
+	}
+
+	c.NoError(c.Close(c.ctx))
+	_, err := tooLate.Receive(c.ctx)
+	c.ErrorIs(err, jms.ErrUnavailable, "a closed connection hands out nothing")
+}
+
+func TestOnlyADeadLetterHasAnOrigin(t *testing.T) {
+	t.Parallel()
+	c := dialURL(t, testbed.ActiveMQFor(t).URL())
+	queue := c.queue("")
+	mortal := texts(queue, "expired")
+	mortal[0].CorrelationID, mortal[0].TimeToLive = queue.Name, time.Millisecond
+	c.send(mortal)
+	expired := time.Now().Add(mortal[0].TimeToLive).UnixMilli()
+	c.Eventually(func() bool { return time.Now().UnixMilli() > expired }, time.Minute, time.Millisecond)
+	c.Empty(c.remaining(queue))
+	deadLetters := jms.Source{Destination: jms.Destination{Name: "ActiveMQ.DLQ"}, Selector: "JMSCorrelationID = '" + queue.Name + "'", Window: 1}
+	dead, _ := c.take(c.open(deadLetters), 1)
+	c.Equal(queue, dead[0].Origin)
+
+	virtual := jms.Destination{Kind: jms.Topic, Name: "VirtualTopic." + queue.Name}
+	from := c.consume(jms.Destination{Name: "Consumer.a." + virtual.Name})
+	c.send(texts(virtual, "forwarded"))
+	forwarded, _ := c.take(from, 1)
+	c.Zero(forwarded[0].Origin)
+}
