@@ -186,7 +186,9 @@ func TestArtemisDeadLettersOnlyWhatWasSeen(t *testing.T) {
 
 func TestNamesOnArtemis(t *testing.T) {
 	c, queue, _ := onArtemis(t)
-	topic := func(suffix string) jms.Destination { return jms.Destination{Kind: jms.Topic, Name: queue.Name + suffix} }
+	topic := func(suffix string) jms.Destination {
+		return jms.Destination{Kind: jms.Topic, Name: queue.Name + suffix}
+	}
 
 	oneLevel, anyLevels := c.consume(topic(".*")), c.consume(topic(".>"))
 	c.send(slices.Concat(texts(topic(".eu.west"), "deep"), texts(topic(".eu"), "shallow")))

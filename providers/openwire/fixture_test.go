@@ -23,10 +23,16 @@ type client struct {
 
 func dial(t *testing.T, settings schemas.Connection) *client {
 	t.Helper()
+	return dialWith(t, settings, func(*dialer) {})
+}
+
+func dialWith(t *testing.T, settings schemas.Connection, adjust func(*dialer)) *client {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	t.Cleanup(cancel)
 	broker, problems := schemas.Resolve([]schemas.Provider{Provider()}, settings.Values())
 	require.Empty(t, problems)
+	adjust(broker.Dialer.(*dialer))
 	opened, err := broker.Dialer.Dial(ctx, "")
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = opened.Close(ctx) }) // Some tests break the link.

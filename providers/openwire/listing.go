@@ -14,8 +14,9 @@ import (
 )
 
 // internalPrefixes start the names of the brokers' own destinations. Their dead-letter queues are for users.
+// "ID:" starts a temporary one, whose address Artemis may keep or make anew as an ordinary one.
 var internalPrefixes = []string{
-	"ActiveMQ.Advisory.", "ActiveMQ.Scheduler.", "ActiveMQ.Statistics.", "ActiveMQ.Agent",
+	"ID:", "ActiveMQ.Advisory.", "ActiveMQ.Scheduler.", "ActiveMQ.Statistics.", "ActiveMQ.Agent",
 	"activemq.management", "activemq.notifications", "$.artemis.internal.", "$sys.",
 }
 

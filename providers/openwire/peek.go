@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/jms/selector"
@@ -37,6 +38,9 @@ type cursor struct {
 func (c *connection) Peek(ctx context.Context, queue jms.Destination, selectorText string) (jms.Cursor, error) {
 	if queue.IsTopic() {
 		return nil, jms.Errorf(jms.ErrInvalidConfig, "only a queue can be peeked at, and %v is not one", queue)
+	}
+	if err := c.link.checkSource(queue); err != nil {
+		return nil, err
 	}
 	parsed, err := selector.Parse(selectorText)
 	if err != nil {
@@ -73,7 +77,7 @@ func (c *cursor) Next(ctx context.Context) ([]*jms.Message, error) {
 			continue
 		}
 		c.note(messageOf(dispatch))
-		if m := fromWire(messageOf(dispatch), dispatch.Redeliveries); c.selector.Matches(m) {
+		if m := c.shown(dispatch); m != nil && c.selector.Matches(m) {
 			matches, size = append(matches, m), size+m.Size()
 		}
 	}
@@ -81,6 +85,19 @@ func (c *cursor) Next(ctx context.Context) ([]*jms.Message, error) {
 		return nil, c.end
 	}
 	return matches, nil
+}
+
+// shown gives the message as its next delivery would, or nil if there will be none.
+// Artemis shows a browser what has expired, and counts one delivery too few.
+func (c *cursor) shown(dispatch *wire.MessageDispatch) *jms.Message {
+	in := messageOf(dispatch)
+	if !c.link.artemis.Load() {
+		return fromWire(in, dispatch.Redeliveries)
+	}
+	if in.Expiration != 0 && in.Expiration <= time.Now().UnixMilli() {
+		return nil
+	}
+	return fromWire(in, dispatch.Redeliveries+1)
 }
 
 func (c *cursor) note(m *wire.Message) {

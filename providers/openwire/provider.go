@@ -26,7 +26,7 @@ func Provider() schemas.Provider {
 		SharedSchemes: []string{"tcp", "ssl"},
 		Capabilities: jms.Capabilities{
 			Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true,
-			DeliveryDelay: true, Peek: true, Listing: true, XA: true,
+			Peek: true, Listing: true, XA: true,
 		},
 		NewSettings: func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}

@@ -29,6 +29,8 @@ type stager struct {
 	// proven holds the destinations that have accepted a message on this link. The first
 	// message for any other does ask for an answer, so that a refusal names its message.
 	proven map[jms.Destination]bool
+	// inFlight says that the link failed before the broker was known to have read every message.
+	inFlight bool
 }
 
 func newStager(ctx context.Context, l *link) (*stager, error) {
@@ -64,7 +66,7 @@ type question struct {
 func (s *stager) stage(messages []*jms.Message, transaction wire.Object) ([]string, error) {
 	ids, questions, err := s.write(messages, transaction)
 	served := s.link.roundTrip(context.Background(), s.frames)
-	s.frames = s.frames[:0]
+	s.frames, s.inFlight = s.frames[:0], served != nil
 	return ids, cmp.Or(collect(questions), err, served)
 }
 

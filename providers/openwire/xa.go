@@ -148,7 +148,7 @@ func (b *branch) finish(ctx context.Context, last func() (committed bool, err er
 	if err == nil {
 		committed, err = last()
 	} else {
-		_ = b.undo(ctx) // Whatever the answer, a branch that was never prepared cannot commit.
+		_ = b.discard(ctx) // Whatever the answer, a branch that was never prepared cannot commit.
 		if !errors.Is(err, jms.ErrRolledBack) {
 			err = jms.RolledBack(err)
 		}
@@ -213,14 +213,36 @@ func (b *branch) Commit(ctx context.Context) error {
 	})
 }
 
-// RollBack succeeds on a broken link too, as nothing can commit the branch any more.
 func (b *branch) RollBack(ctx context.Context) error {
 	if !b.markEnded() {
 		return errBranchEnded
 	}
 	defer b.release(ctx, false)
+	return b.discard(ctx)
+}
+
+// discard rolls back a branch that is not prepared. It succeeds on a broken link too, as nothing can commit the branch any more.
+//
+// Artemis keeps the branch of a broken link until it times out, so it is told on another link. That must
+// not overtake messages of the branch, which some versions would then publish; see stage.
+func (b *branch) discard(ctx context.Context) error {
 	if err := b.undo(ctx); b.link.err() == nil {
 		return err
 	}
+	if !b.link.artemis.Load() || b.link.hasMessagesInFlight() {
+		return nil
+	}
+	options := b.link.options
+	options.clientID = ""
+	if other, err := dialLink(ctx, options); err == nil {
+		_ = other.request(ctx, other.step(b.id, wire.Rollback))
+		_ = other.close(ctx)
+	}
 	return nil
+}
+
+func (l *link) hasMessagesInFlight() bool {
+	l.staging.Lock()
+	defer l.staging.Unlock()
+	return l.stager != nil && l.stager.inFlight
 }

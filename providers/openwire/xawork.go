@@ -51,7 +51,7 @@ func (p *branchProducer) Commit(ctx context.Context, messages []*jms.Message) (i
 	return ids, err
 }
 
-// stage guards against Artemis 2.44 and the like, which publishes at once a message for a branch that it has timed out.
+// stage guards against Artemis up to at least 2.44, which publishes at once a message for a branch that it has timed out.
 // End fails for such a branch, and does not keep a live one from taking more work.
 func (b *branch) stage(ctx context.Context, s *stager, messages []*jms.Message) ([]string, error) {
 	if !b.link.artemis.Load() {

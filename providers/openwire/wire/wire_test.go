@@ -35,6 +35,11 @@ func sampleCommands() []Object {
 		&TransactionInfo{ID: &transaction, Action: Commit},
 		&RemoveInfo{ID: &consumer, LastDelivered: NoneDelivered},
 		&Response{CorrelationID: 4},
+		&Response{CorrelationID: 4, Integer: new(int32(ReadOnly))},
+		&Response{CorrelationID: 4, List: []Object{&XID{Format: 1, Global: []byte{0}, Branch: []byte{}}}},
+		&RemoveSubscriptionInfo{Connection: connection, Subscription: "s", ClientID: "c1"},
+		&ConsumerInfo{ID: consumer, Destination: queue, Browser: true, Synchronous: true},
+		&Message{Kind: PlainMessage, BrokerInTime: 6, Advised: &DestinationInfo{Destination: queue, Remove: true}},
 		&Response{CorrelationID: 4, Exception: &Exception{Class: "java.lang.SecurityException", Message: "no"}},
 		&ConnectionError{Exception: Exception{Class: "java.io.IOException"}},
 		&MessageDispatch{Consumer: consumer, Destination: queue},
@@ -137,6 +142,9 @@ func FuzzRead(f *testing.F) {
 		f.Add(mustFrame(f, command))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if oversized, err := NewReader(bytes.NewReader(data)).Read(0); err == nil {
+			require.NotNil(t, oversized.(*MessageDispatch).Message.(*Message).Oversize)
+		}
 		command, err := NewReader(bytes.NewReader(data)).Read(len(data))
 		if err != nil {
 			return

@@ -1,0 +1,169 @@
+package openwire
+
+import (
+	"crypto/rand"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// busyBranch is a branch that has taken "in" from one queue, left "stays" there, and sent "out" to another.
+type busyBranch struct {
+	jms.Branch
+	id      jms.XID
+	in, out jms.Destination
+}
+
+func (c *client) busyBranch() busyBranch {
+	c.t.Helper()
+	b := busyBranch{id: jms.XID{Format: 7, Global: rand.Text()}, in: c.queue(""), out: c.queue("")}
+	c.send(texts(b.in, "in", "stays"))
+	var err error
+	b.Branch, err = c.Begin(c.ctx, b.id)
+	c.NoError(err)
+	from, err := b.NewConsumer(c.ctx, jms.Source{Destination: b.in, Transacted: true, Window: 2})
+	c.NoError(err)
+	_, tags := c.take(from, 2)
+	c.NoError(from.Commit(c.ctx, tags[:1]))
+	c.NoError(from.Close(c.ctx, tags[:1]))
+	c.NoError(c.sendIn(b, texts(b.out, "out")))
+	return b
+}
+
+func (c *client) sendIn(b jms.Branch, messages []*jms.Message) error {
+	c.t.Helper()
+	producer, err := b.NewProducer(c.ctx)
+	c.NoError(err)
+	_, err = producer.Commit(c.ctx, messages)
+	return err
+}
+
+func (c *client) requireUndone(b busyBranch) {
+	c.t.Helper()
+	back, _ := c.take(c.consume(b.in), 2)
+	c.ElementsMatch([]string{"in", "stays"}, textsOf(back))
+	c.Empty(c.remaining(b.out))
+}
+
+type mortalBroker interface {
+	URL() string
+	Kill() error
+	Restart() error
+}
+
+func TestAPreparedBranchAndADelayedMessageSurviveACrash(t *testing.T) {
+	t.Parallel()
+	for name, start := range map[string]func(*testing.T) mortalBroker{
+		"classic": func(t *testing.T) mortalBroker { return testbed.OwnActiveMQ(t) },
+		"artemis": func(t *testing.T) mortalBroker { return testbed.OwnArtemis(t) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			broker := start(t)
+			c := dialURL(t, broker.URL())
+			prepared := func() busyBranch {
+				b := c.busyBranch()
+				_, err := b.Prepare(c.ctx)
+				c.NoError(err)
+				return b
+			}
+			committed, rolledBack, unprepared := prepared(), prepared(), dialURL(t, broker.URL()).busyBranch()
+			later := texts(c.queue(""), "later")
+			later[0].DeliveryDelay = time.Second
+			c.send(later)
+			c.NoError(broker.Kill())
+			_, err := unprepared.Prepare(c.ctx)
+			c.ErrorIs(err, jms.ErrRolledBack)
+			c.NoError(broker.Restart())
+
+			c = dialURL(t, broker.URL())
+			all, err := c.Destinations(c.ctx)
+			c.NoError(err)
+			c.Contains(all, committed.in, "a destination is listed after a restart")
+			ids, err := c.Recover(c.ctx)
+			c.NoError(err)
+			c.ElementsMatch([]jms.XID{committed.id, rolledBack.id}, ids)
+			c.Equal([]string{"stays"}, c.peekTexts(committed.in, ""))
+			c.Empty(c.peekTexts(committed.out, ""))
+
+			c.NoError(c.CommitPrepared(c.ctx, committed.id))
+			c.NoError(c.RollBackPrepared(c.ctx, rolledBack.id))
+			ids, err = c.Recover(c.ctx)
+			c.NoError(err)
+			c.Empty(ids)
+			c.Equal([]string{"stays"}, c.remaining(committed.in))
+			c.Equal([]string{"out"}, c.remaining(committed.out))
+			c.requireUndone(rolledBack)
+			c.requireUndone(unprepared)
+			came, _ := c.take(c.consume(later[0].Destination), 1)
+			c.Equal([]string{"later"}, textsOf(came))
+		})
+	}
+}
+
+func TestAnUnpreparedBranchGoesWithABrokenLink(t *testing.T) {
+	t.Parallel()
+	onBothBrokers(t, func(t *testing.T, url string) {
+		c, cut := dialURL(t, url), dialURL(t, url)
+		b := cut.busyBranch()
+		cut.link.abandon(errors.New("the test cut it"))
+		c.NoError(b.RollBack(c.ctx))
+		c.requireUndone(b)
+	})
+}
+
+func TestASendThatTheBrokerRefusesFailsThePrepare(t *testing.T) {
+	t.Parallel()
+	onBothBrokers(t, func(t *testing.T, url string) {
+		c := dialURL(t, url)
+		b := c.busyBranch()
+		c.ErrorIs(c.sendIn(b, texts(c.queue(testbed.ForbiddenPrefix), "refused")), jms.ErrUnauthorized)
+		_, err := b.Prepare(c.ctx)
+		c.ErrorIs(err, jms.ErrRolledBack)
+		c.requireUndone(b)
+	})
+}
+
+func TestABranchThatStallsForMemoryIsRolledBack(t *testing.T) {
+	t.Parallel()
+	onBothBrokers(t, func(t *testing.T, url string) {
+		c, stalling := dialURL(t, url), dial(t, schemas.Connection{URL: url, RequestTimeout: 3 * time.Second})
+		b, limited := stalling.busyBranch(), c.queue(testbed.LimitedPrefix)
+		c.ErrorIs(stalling.sendIn(b, slices.Repeat(texts(limited, strings.Repeat("x", 100<<10)), 30)), jms.ErrRolledBack)
+		c.NoError(b.RollBack(c.ctx))
+		c.requireUndone(b)
+		c.Empty(c.remaining(limited))
+	})
+}
+
+func TestABranchWhoseOwnerDiedIsRolledBack(t *testing.T) {
+	t.Parallel()
+	onBothBrokers(t, func(t *testing.T, url string) {
+		c, dead := dialURL(t, url), dialURL(t, url)
+		b := dead.busyBranch()
+		dead.link.abandon(errors.New("the test cut it"))
+		if c.link.artemis.Load() {
+			c.NoError(c.RollBackPrepared(c.ctx, b.id), "Artemis keeps it until it times out")
+		}
+		c.requireUndone(b)
+	})
+}
+
+// A broker's timeout drops a branch just so.
+func TestABranchThatTheBrokerHasDroppedPublishesNothing(t *testing.T) {
+	t.Parallel()
+	onBothBrokers(t, func(t *testing.T, url string) {
+		c := dialURL(t, url)
+		b := c.busyBranch()
+		c.NoError(dialURL(t, url).RollBackPrepared(c.ctx, b.id))
+		c.Error(c.sendIn(b, texts(b.out, "too late")))
+		c.ErrorIs(b.Commit(c.ctx), jms.ErrRolledBack)
+		c.requireUndone(b)
+	})
+}
