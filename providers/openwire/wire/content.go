@@ -61,12 +61,14 @@ func (v *Message) Inflated() ([]byte, error) {
 		// The body's length comes first. Java's client deflates its whole buffer, so padding follows the body.
 		length, content = int(int32(binary.BigEndian.Uint32(content))), content[4:]
 	}
+	// Artemis ends what it compresses with a flush, and leaves out the end of the stream.
+	flushed := bytes.HasSuffix(content, []byte{0x00, 0x00, 0xFF, 0xFF})
 	inflater, err := zlib.NewReader(bytes.NewReader(content))
 	if err == nil {
 		content, err = io.ReadAll(io.LimitReader(inflater, MaxInflatedSize+1))
 	}
 	switch {
-	case err != nil:
+	case err != nil && (!flushed || !errors.Is(err, io.ErrUnexpectedEOF)):
 		return nil, fmt.Errorf("its compressed body is corrupt: %w", err)
 	case len(content) > MaxInflatedSize:
 		return nil, jms.Errorf(jms.ErrTooLarge, "its compressed body inflates to over %d bytes", MaxInflatedSize)
