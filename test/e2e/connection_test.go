@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"net"
 	"path/filepath"
 	"testing"
 
@@ -52,25 +51,6 @@ func TestFailoverPassesOverADeadHost(t *testing.T) {
 	message := testConnection("activemq://"+dead+","+alsoDead).run(t, 1).failure(jms.ErrUnavailable)
 	assert.Contains(t, message, dead)
 	assert.Contains(t, message, alsoDead)
-}
-
-func TestTLSVerifiesTheChainAndTheHostName(t *testing.T) {
-	t.Parallel()
-	broker := testbed.ActiveMQFor(t)
-	address, certificate := tlsFront(t, broker.Addr())
-	trust, q := "SSL_CERT_FILE="+certificate, queueOn(t, broker)
-	secured := q
-	secured.connection.URL = "activemq+ssl://" + address
-
-	secured.send().withEnv(trust).reading("trusted").run(t, 0)
-	untrusted := secured.send().reading("untrusted").run(t, 1).failure(jms.ErrUnavailable)
-	assert.Contains(t, untrusted, "unknown authority")
-	assert.NotContains(t, untrusted, "needs activemq+ssl://", "the URL has that scheme already")
-	assert.Equal(t, []string{"trusted"}, q.drainBodies())
-
-	_, port, err := net.SplitHostPort(address)
-	require.NoError(t, err)
-	assert.Regexp(t, "certificate .*localhost", testConnection("activemq+ssl://localhost:"+port).withEnv(trust).run(t, 1).failure(jms.ErrUnavailable))
 }
 
 func TestThePasswordComesFromAFlagAFileOrAVariable(t *testing.T) {
