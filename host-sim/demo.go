@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
@@ -94,11 +94,11 @@ func (d demo) browse(ctx context.Context) error {
 
 func (d demo) failOnce() work {
 	failed, printEnvelope := false, d.printEnvelopes(false)
-	return func(ctx context.Context, document *profiles.Received) error {
+	return func(ctx context.Context, execution *client.Execution) error {
 		if !failed {
 			failed = true
 			return errors.New("the warehouse is not answering")
 		}
-		return printEnvelope(ctx, document)
+		return printEnvelope(ctx, execution)
 	}
 }

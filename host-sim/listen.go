@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 )
 
 // work is what one execution does with its document.
-type work func(ctx context.Context, document *profiles.Received) error
+type work func(ctx context.Context, execution *client.Execution) error
 
 func (h *host) listenCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -23,18 +24,23 @@ func (h *host) listenCommand() *cobra.Command {
 Ctrl-C lets running executions finish and hands the other messages back; a second Ctrl-C kills them.`,
 		Example: `  host-sim listen --destination queue:orders
   host-sim listen --destination orders --exec 'curl -fsS --data-binary @- http://localhost:8080/orders' --max-concurrent-executions 8
-  host-sim listen --destination topic:prices --durable-subscription --subscription-name audit --stop-after 100`,
+  host-sim listen --destination topic:prices --durable-subscription --subscription-name audit --stop-after 100
+  host-sim listen --destination quotes --exec ./price.sh --reply --use-transaction`,
 		Args: noArguments,
 	}
 	script := command.Flags().String("exec", "", "A shell `command` to run for each message, with the document on stdin and the headers in "+
 		"JMS_* variables. Exit 0 is success, 65 a permanent failure, and anything else a failure.")
 	timeout := command.Flags().String("execution-timeout", "", "Kill and fail an --exec command that runs longer than this many `ms`, or a time such as 30s.")
+	reply := command.Flags().Bool("reply", false, "Send what the --exec command prints to the message's reply-to, as its answer.")
+	replyType := command.Flags().String("reply-type", "", "The destination `type` of the answer. Without it: bytes to a message of bytes, and else text.")
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.ListenOperation))
 	command.RunE = func(*cobra.Command, []string) error {
 		connection, settings := form.read()
 		do := h.printEnvelopes(typedValues(settings))
-		if command.Flags().Changed("exec") || command.Flags().Changed("execution-timeout") {
-			do = h.newShell(*script, *timeout, typedValues(settings), &form.problems).run
+		if slices.ContainsFunc([]string{"exec", "execution-timeout", "reply", "reply-type"}, command.Flags().Changed) {
+			shell := h.newShell(*script, *timeout, typedValues(settings), &form.problems)
+			shell.planReplies(*reply, *replyType, &form.problems)
+			do = shell.run
 		}
 		if err := form.check(command.Context(), schemas.ListenOperation, connection, settings); err != nil {
 			return err
@@ -47,10 +53,10 @@ Ctrl-C lets running executions finish and hands the other messages back; a secon
 // printEnvelopes stops the listener when stdout fails, as no retry would help and no message is to blame.
 func (h *host) printEnvelopes(typed bool) work {
 	buffers := sync.Pool{New: func() any { return new([]byte) }}
-	return func(_ context.Context, document *profiles.Received) error {
+	return func(_ context.Context, execution *client.Execution) error {
 		line, _ := buffers.Get().(*[]byte)
 		defer buffers.Put(line)
-		*line = append(profiles.AppendEnvelope((*line)[:0], document, typed), '\n')
+		*line = append(profiles.AppendEnvelope((*line)[:0], &execution.Received, typed), '\n')
 		return client.Fatal(h.print(*line))
 	}
 }
@@ -61,9 +67,9 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 	var printErr error
 	var counts progress
 	defer counts.show(h.console, "processed")()
-	err := h.plugin.Listen(ctx, connection, settings, client.Handler{
+	handler := client.Handler{
 		Execute: func(ctx context.Context, execution *client.Execution) error {
-			if err := do(ctx, &execution.Received); err != nil {
+			if err := do(ctx, execution); err != nil {
 				return err
 			}
 			counts.count(false)
@@ -76,12 +82,7 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 			return execution.Ack()
 		},
 		OnEvent: func(event profiles.Event) {
-			if event.Type == profiles.Connected {
-				h.logf("listening on %s", event.Destination)
-				return
-			}
-			h.logf("%s", event.Err.Message)
-			if event.Type == profiles.Retrying {
+			if h.logEvent(event, "listening on"); !endsItsMessage(event) {
 				return
 			}
 			counts.count(true)
@@ -90,6 +91,31 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 				stop()
 			}
 		},
+	}
+	err := h.supervise(ctx, func() error {
+		rest, wanted := remaining(settings, "stop_after", counts.done.Load())
+		if !wanted {
+			return nil
+		}
+		return h.plugin.Listen(ctx, connection, rest, handler)
 	})
 	return cmp.Or(err, printErr, counts.err())
+}
+
+func endsItsMessage(event profiles.Event) bool {
+	return event.Type == profiles.DeadLettered || event.Type == profiles.DeadLetterFailed || event.Type == profiles.Dropped
+}
+
+func (h *host) logEvent(event profiles.Event, connected string) {
+	switch {
+	case event.Type == profiles.Connected:
+		h.logf("%s %s", connected, event.Destination)
+	case event.Type == profiles.Stopped && event.Err == nil:
+		h.logf("stopped")
+	case event.Type == profiles.Stopped: // The failure is reported as any command's is.
+	case slices.Contains([]profiles.EventType{profiles.Reconnecting, profiles.Standby, profiles.Gap}, event.Type):
+		h.logf("%s: %s", event.Type, event.Err.Message)
+	default:
+		h.logf("%s", event.Err.Message)
+	}
 }

@@ -32,6 +32,8 @@ type host struct {
 	*console
 	// plugin is nil, and descriptor empty, when the plugin could not be started; launchErr says why.
 	plugin     *client.Plugin
+	options    client.Options
+	container  schemas.Values
 	descriptor schemas.Descriptor
 	launchErr  error
 	children   children
@@ -40,24 +42,32 @@ type host struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr)}
+	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr), options: launchOptions(args)}
 	ctx := h.watchSignals()
-	if h.plugin, h.launchErr = client.Launch(client.Options{Path: pluginPath(args)}); h.launchErr == nil {
-		defer h.plugin.Close()
+	if h.plugin, h.launchErr = client.Launch(h.options); h.launchErr == nil {
+		defer func() { h.plugin.Close() }() // It may have been restarted.
 		h.descriptor, h.launchErr = h.plugin.Describe(ctx)
 	}
 	return h.execute(ctx, args)
 }
 
-// pluginPath reads --plugin ahead of the other flags, which only the plugin can name.
-func pluginPath(args []string) string {
+func addLaunchFlags(flags *pflag.FlagSet, options *client.Options) {
+	flags.StringVar(&options.Path, "plugin", "", "the plugin's `executable` (default: jms-connector beside host-sim, or on PATH)")
+	flags.StringVar(&options.SHA256, "plugin-sha256", "", "start the plugin only if its executable has this `checksum`")
+}
+
+// launchOptions reads its flags ahead of the others, which only the plugin can name.
+func launchOptions(args []string) (options client.Options) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
 	flags.SetOutput(io.Discard)
 	flags.BoolP("help", "h", false, "")
-	path := flags.String("plugin", "", "")
+	addLaunchFlags(flags, &options)
 	_ = flags.Parse(args) // The full parse reports what is wrong.
-	return *path
+	if flags.Changed("plugin-sha256") && options.SHA256 == "" {
+		options.SHA256 = " " // Most likely an unset variable, which must be refused and not turn the check off.
+	}
+	return options
 }
 
 func (h *host) execute(ctx context.Context, args []string) int {
@@ -76,7 +86,7 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().String("plugin", "", "the plugin's `executable` (default: jms-connector beside host-sim, or on PATH)")
+	addLaunchFlags(root.PersistentFlags(), &client.Options{})
 	properties := root.PersistentFlags().StringArray("container-property", nil,
 		"a container property as `KEY=VALUE`, such as "+schemas.MaxMessageSizeProperty+"=10485760")
 	for _, command := range []*cobra.Command{
@@ -125,7 +135,7 @@ func (h *host) prepare(containerProperties []string) error {
 			h.logf("the plugin has no container property %q, so it has no effect", property.ID)
 		}
 	}
-	h.plugin = h.plugin.WithContainer(container)
+	h.plugin, h.container = h.plugin.WithContainer(container), container
 	return err
 }
 

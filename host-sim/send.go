@@ -80,6 +80,7 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 	case err = <-fed:
 	case <-ctx.Done():
 		err = context.Cause(ctx)
+	case <-sender.Done():
 	}
 	end := sender.Close
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"runtime"
@@ -29,13 +30,16 @@ type shell struct {
 	// timeout is 0 for none.
 	timeout time.Duration
 	typed   bool
+	// replyType is empty for one that suits the request.
+	replies   bool
+	replyType schemas.DestinationType
 }
 
 func (h *host) newShell(script, timeout string, typed bool, problems *schemas.Problems) *shell {
 	s := &shell{console: h.console, children: &h.children, script: script, typed: typed}
 	if strings.TrimSpace(script) == "" {
 		// An empty command succeeds, and so would throw every message away.
-		problems.Addf("exec", "needs a command; to print the messages, leave out both it and --execution-timeout")
+		problems.Addf("exec", "needs a command; to print the messages, leave it out, and the flags that go with it")
 	}
 	if timeout != "" {
 		var err error
@@ -46,7 +50,14 @@ func (h *host) newShell(script, timeout string, typed bool, problems *schemas.Pr
 	return s
 }
 
-func (s *shell) run(ctx context.Context, document *profiles.Received) error {
+func (s *shell) run(ctx context.Context, execution *client.Execution) error {
+	if s.replies && !execution.ReplyTo.IsZero() {
+		return s.answer(ctx, execution)
+	}
+	return s.runInto(ctx, &execution.Received, s.console.stdout)
+}
+
+func (s *shell) runInto(ctx context.Context, document *profiles.Received, stdout io.Writer) error {
 	if s.timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("the command ran past --execution-timeout %v", s.timeout))
@@ -62,10 +73,10 @@ func (s *shell) run(ctx context.Context, document *profiles.Received) error {
 	if err != nil {
 		return client.Fatal(fmt.Errorf("cannot pass the document to the command: %w", err))
 	}
-	defer func() { _, _ = stdin.Close(), os.Remove(stdin.Name()) }()
+	defer discard(stdin)
 	command := s.command(ctx)
 	command.Env = append(os.Environ(), variables...)
-	command.Stdin, command.Stdout, command.Stderr = stdin, s.console.stdout, s.console.stderr
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, s.console.stderr
 	if err := s.children.start(command); errors.Is(err, syscall.E2BIG) {
 		return client.Permanent(errors.New("its headers or properties are too large for environment variables"))
 	} else if err != nil && ctx.Err() == nil {
@@ -95,6 +106,8 @@ func fileOf(body []byte) (*os.File, error) {
 	}
 	return file, nil
 }
+
+func discard(file *os.File) { _, _ = file.Close(), os.Remove(file.Name()) }
 
 func (s *shell) command(ctx context.Context) *exec.Cmd {
 	program, option := "/bin/sh", "-c"

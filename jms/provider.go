@@ -126,11 +126,8 @@ type Source struct {
 	Independent int
 	// Rejecting says that the consumer, which is not Transacted, will also settle by Reject.
 	Rejecting bool
-	// Resumable lets the consumer go on after a provider's library has reconnected by itself. What
-	// was unsettled or just acknowledged then comes again, and settling its old tags does nothing.
-	Resumable bool
 	// Lock, unless empty, names a lock on the broker that the consumer takes before it receives anything, and holds
-	// until it is closed or its link breaks; it then fails, and is never Resumable. While another has the lock,
+	// until it is closed or its link breaks; it then fails. While another has the lock,
 	// NewConsumer fails as InUse. The name has only letters, digits, "." and "-", and at most 100 bytes.
 	Lock string
 	// Window is the first value of Consumer.SetWindow.

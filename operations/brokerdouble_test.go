@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
+	"testing/synctest"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// brokerDouble is a test double for a provider: one connection to one queue, which
+// brokerDouble is a test double for a provider: one queue, which
 // records each call and answers as the test has scripted.
 type brokerDouble struct {
-	// Connection is nil: no operation calls the methods that are left out here.
-	jms.Connection
 	capabilities jms.Capabilities
 	// answer decides a call that publishes or settles, and may hold it up. Without it, all succeed.
 	answer func(ctx context.Context, c call) error
@@ -25,13 +26,30 @@ type brokerDouble struct {
 	mostPerReceive int
 	changed        chan struct{}
 
-	mu        sync.Mutex
-	calls     []call
-	queue     []*jms.Message
-	window    int
-	lastTag   jms.Tag
-	unsettled int
-	open      bool
+	mu     sync.Mutex
+	calls  []call
+	queue  []*jms.Message
+	window int
+	// out holds the unsettled messages. Tags start at 1 with each consumer, so a stale one would settle the wrong message.
+	out               map[jms.Tag]*jms.Message
+	lastTag           jms.Tag
+	enqueued, fetched int
+	// dialErr fails every Dial.
+	dialErr error
+	dials   []time.Time
+	links   []*linkDouble
+}
+
+// linkDouble is one connection to a brokerDouble.
+type linkDouble struct {
+	// Connection is nil: no test gets to the methods that are left out here.
+	jms.Connection
+	broker   *brokerDouble
+	clientID string
+	life     context.Context
+	end      context.CancelCauseFunc
+	// silent is a link that has died without a sign, until it is used.
+	silent bool
 }
 
 type callKind string
@@ -41,6 +59,7 @@ const (
 	publishCall callKind = "commit of sends"
 	ackCall     callKind = "ack"
 	commitCall  callKind = "commit of acks"
+	relayCall   callKind = "relay"
 )
 
 // call publishes messages or settles tags.
@@ -76,7 +95,8 @@ func (b *brokerDouble) enqueue(count, size int) {
 	body := make([]byte, size)
 	b.change(func() {
 		for range count {
-			id := fmt.Sprint("ID:", int(b.lastTag)+len(b.queue)+1)
+			b.enqueued++
+			id := fmt.Sprint("ID:", b.enqueued)
 			b.queue = append(b.queue, &jms.Message{Headers: jms.Headers{Class: jms.BytesMessage, MessageID: id, DeliveryCount: 1}, Body: body})
 		}
 	})
@@ -119,13 +139,20 @@ type observed struct {
 	calls []call
 	// fetched counts the messages that have left the queue, settled or not.
 	fetched int
-	open    bool
+	open    int
+	dials   []time.Time
 }
 
 func (b *brokerDouble) observe() observed {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return observed{calls: slices.Clone(b.calls), fetched: int(b.lastTag), open: b.open}
+	open := 0
+	for _, link := range b.links {
+		if link.Err() == nil {
+			open++
+		}
+	}
+	return observed{calls: slices.Clone(b.calls), fetched: b.fetched, open: open, dials: slices.Clone(b.dials)}
 }
 
 func (b *brokerDouble) history() []string {
@@ -143,7 +170,11 @@ func (b *brokerDouble) perform(ctx context.Context, c call) error {
 			return err
 		}
 	}
-	b.change(func() { b.unsettled -= len(c.tags) })
+	b.change(func() {
+		for _, tag := range c.tags {
+			delete(b.out, tag)
+		}
+	})
 	return nil
 }
 
@@ -151,26 +182,68 @@ func (*brokerDouble) Bindings() []schemas.Binding                               
 func (b *brokerDouble) Dialer(schemas.Connection) (jms.Dialer, schemas.Problems) { return b, nil }
 func (*brokerDouble) CheckDestination(jms.Destination, bool) error               { return nil }
 
-func (b *brokerDouble) Dial(context.Context, string) (jms.Connection, error) {
-	b.change(func() { b.open = true })
-	return b, nil
+func (b *brokerDouble) Dial(_ context.Context, clientID string) (jms.Connection, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.dials = append(b.dials, time.Now()); b.dialErr != nil {
+		return nil, b.dialErr
+	}
+	if clientID != "" && slices.ContainsFunc(b.links, func(l *linkDouble) bool { return l.clientID == clientID && l.Err() == nil }) {
+		return nil, jms.InUsef("client id %s is in use", clientID)
+	}
+	link := &linkDouble{broker: b, clientID: clientID}
+	link.life, link.end = context.WithCancelCause(context.Background())
+	b.links = append(b.links, link)
+	return link, nil
 }
 
-func (b *brokerDouble) Close(context.Context) error {
-	b.change(func() { b.open = false })
+func (b *brokerDouble) refuseDials(err error) { b.change(func() { b.dialErr = err }) }
+
+// cut breaks every link, and takes back what was unsettled.
+func (b *brokerDouble) cut() {
+	b.change(func() {
+		for _, link := range b.links {
+			link.end(errLinkDown)
+		}
+		for _, tag := range slices.Backward(slices.Sorted(maps.Keys(b.out))) {
+			again := *b.out[tag]
+			again.Redelivered = true
+			b.queue = slices.Insert(b.queue, 0, &again)
+		}
+		b.out, b.window = nil, 0
+	})
+	synctest.Wait()
+}
+
+func (l *linkDouble) Err() error            { return context.Cause(l.life) }
+func (l *linkDouble) Done() <-chan struct{} { return l.life.Done() }
+
+func (l *linkDouble) Close(context.Context) error {
+	l.end(errLinkDown)
 	return nil
 }
 
-func (b *brokerDouble) NewProducer(context.Context) (jms.Producer, error) {
-	return producerDouble{b}, nil
+func (l *linkDouble) NewProducer(context.Context) (jms.Producer, error) {
+	if l.silent {
+		l.end(errLinkDown)
+	}
+	return producerDouble{l}, l.Err()
 }
 
-func (b *brokerDouble) NewConsumer(_ context.Context, source jms.Source) (jms.Consumer, error) {
-	consumer := consumerDouble{b}
+func (l *linkDouble) NewConsumer(_ context.Context, source jms.Source) (jms.Consumer, error) {
+	l.broker.change(func() { l.broker.out, l.broker.lastTag = map[jms.Tag]*jms.Message{}, 0 })
+	consumer := consumerDouble{l}
 	return consumer, consumer.SetWindow(source.Window)
 }
 
-type producerDouble struct{ broker *brokerDouble }
+func (l *linkDouble) perform(ctx context.Context, c call) error {
+	if err := l.Err(); err != nil {
+		return err
+	}
+	return l.broker.perform(ctx, c)
+}
+
+type producerDouble struct{ *linkDouble }
 
 // ungroupable is the message type that the double keeps out of hidden groups.
 const ungroupable = "ungroupable"
@@ -179,32 +252,41 @@ func (producerDouble) Groupable(m *jms.Message) bool { return m.MessageType != u
 func (producerDouble) Close(context.Context) error   { return nil }
 
 func (p producerDouble) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
-	err := p.broker.perform(ctx, call{kind: sendCall, messages: messages})
+	err := p.perform(ctx, call{kind: sendCall, messages: messages})
 	return slices.Repeat([]jms.Receipt{{MessageID: "ID:sent", Err: err}}, len(messages))
 }
 
 func (p producerDouble) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
-	if err := p.broker.perform(ctx, call{kind: publishCall, messages: messages}); err != nil {
+	if err := p.perform(ctx, call{kind: publishCall, messages: messages}); err != nil {
 		return nil, err
 	}
 	return slices.Repeat([]string{"ID:committed"}, len(messages)), nil
 }
 
-type consumerDouble struct{ broker *brokerDouble }
+type consumerDouble struct{ *linkDouble }
 
 func (consumerDouble) Close(context.Context, []jms.Tag) error { return nil }
 
 func (c consumerDouble) SetWindow(n int) error {
-	c.broker.change(func() { c.broker.window = n })
-	return nil
+	if c.Err() == nil {
+		c.broker.change(func() { c.broker.window = n })
+	}
+	return c.Err()
 }
 
 func (c consumerDouble) Ack(ctx context.Context, tags []jms.Tag) error {
-	return c.broker.perform(ctx, call{kind: ackCall, tags: tags})
+	return c.perform(ctx, call{kind: ackCall, tags: tags})
 }
 
 func (c consumerDouble) Commit(ctx context.Context, tags []jms.Tag) error {
-	return c.broker.perform(ctx, call{kind: commitCall, tags: tags})
+	return c.perform(ctx, call{kind: commitCall, tags: tags})
+}
+
+func (c consumerDouble) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Message) ([]string, error) {
+	if err := c.perform(ctx, call{kind: relayCall, tags: tags, messages: messages}); err != nil {
+		return nil, err
+	}
+	return slices.Repeat([]string{"ID:relayed"}, len(messages)), nil
 }
 
 func (c consumerDouble) Poll(context.Context) ([]jms.Delivery, error) {
@@ -212,25 +294,26 @@ func (c consumerDouble) Poll(context.Context) ([]jms.Delivery, error) {
 }
 
 func (c consumerDouble) Receive(ctx context.Context) ([]jms.Delivery, error) {
-	for c.broker.receiveErr == nil {
+	for c.broker.receiveErr == nil && c.Err() == nil {
 		if deliveries := c.broker.fillWindow(); len(deliveries) > 0 {
 			return deliveries, nil
 		}
 		select {
 		case <-c.broker.changed:
+		case <-c.Done():
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 	}
-	return nil, c.broker.receiveErr
+	return nil, cmp.Or(c.broker.receiveErr, c.Err())
 }
 
 func (b *brokerDouble) fillWindow() (deliveries []jms.Delivery) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for ; b.unsettled < b.window && len(b.queue) > 0 && len(deliveries) < cmp.Or(b.mostPerReceive, unlimited); b.queue = b.queue[1:] {
+	for ; len(b.out) < b.window && len(b.queue) > 0 && len(deliveries) < cmp.Or(b.mostPerReceive, unlimited); b.queue = b.queue[1:] {
 		b.lastTag++
-		b.unsettled++
+		b.out[b.lastTag], b.fetched = b.queue[0], b.fetched+1
 		deliveries = append(deliveries, jms.Delivery{Message: b.queue[0], Tag: b.lastTag})
 	}
 	return deliveries

@@ -4,6 +4,7 @@ package operations
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -15,7 +16,11 @@ type Connector struct {
 	Providers []schemas.Provider
 
 	listeners sharing
+	pools     pools
 }
+
+// Close ends the connections that are kept between operations.
+func (c *Connector) Close() { c.pools.close() }
 
 // Request holds a host's settings for one operation.
 type Request struct {
@@ -74,23 +79,42 @@ func (c *Connector) Browse(request Request) (profiles.Catalog, error) {
 // Where the connection's settings are too faulty to tell, it finds nothing wrong.
 type target struct {
 	schemas.Broker
+	connector *Connector
+	// values are the connection's settings as the host gave them.
+	values  schemas.Values
+	dialled *atomic.Bool
+}
+
+func (c *Connector) target(connection schemas.Values) (target, schemas.Problems) {
+	broker, problems := schemas.Resolve(c.Providers, connection)
+	return target{Broker: broker, connector: c, values: connection, dialled: new(atomic.Bool)}, problems
 }
 
 func (c *Connector) resolve(request Request, settings schemas.Form) (target, schemas.Problems) {
-	broker, problems := schemas.Resolve(c.Providers, request.Connection)
-	return target{broker}, append(problems, schemas.Decode(request.Operation, settings)...)
+	t, problems := c.target(request.Connection)
+	return t, append(problems, schemas.Decode(request.Operation, settings)...)
+}
+
+func (r Request) container(problems *schemas.Problems) schemas.Container {
+	container, more := schemas.DecodeContainer(r.Container)
+	*problems = append(*problems, more...)
+	return container
 }
 
 // require refuses a field that asks for something that the provider cannot do.
 func (t target) require(field string, asked, able bool, problems *schemas.Problems) {
+	problems.Check(field, t.unsupported(asked, able))
+}
+
+func (t target) unsupported(asked, able bool) error {
 	if !asked || able || t.Provider.Name == "" {
-		return
+		return nil
 	}
 	mode := ""
 	if t.Provider.Capabilities.Direct {
 		mode = " with direct_transport"
 	}
-	problems.Check(field, jms.Errorf(jms.ErrUnsupported, "is not supported by the %s provider%s", t.Provider.Name, mode))
+	return jms.Errorf(jms.ErrUnsupported, "is not supported by the %s provider%s", t.Provider.Name, mode)
 }
 
 func (t target) checkDestinationType(bodyType schemas.DestinationType, problems *schemas.Problems) {

@@ -55,7 +55,7 @@ func TestWhatTheProviderCannotDoIsRefusedByFieldAndProvider(t *testing.T) {
 				assert.Equal(t, jms.ErrUnsupported, problem.Kind)
 				assert.Contains(t, problem.Message, "the double provider")
 			}
-			assert.False(t, broker.observe().open, "validation does not connect")
+			assert.Zero(t, broker.observe().open, "validation does not connect")
 		})
 	}
 }

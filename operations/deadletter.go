@@ -1,10 +1,12 @@
 package operations
 
 import (
-	"context"
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
 )
 
 const (
@@ -12,95 +14,104 @@ const (
 	maxReasonLength  = 1024
 )
 
-// letter is a message to be dead-lettered.
-type letter struct {
-	job    *job
-	reason *jms.Error
-	to     jms.Destination
-	// err is the outcome of the copy.
-	err error
-}
+// The properties that a dead letter gains.
+const (
+	originProperty     = "dlq_destination"
+	originalIDProperty = "dlq_message_id"
+	reasonProperty     = "dlq_reason"
+	deliveriesProperty = "dlq_deliveries"
+)
 
-// deadLetterOffice copies messages off the listener's loop, one lot at a time.
-type deadLetterOffice struct {
-	plan       *listenPlan
-	connection jms.Connection
-	consumer   jms.Consumer
-	// producer is opened for the first letter, so a listener needs no right to send until then.
-	producer jms.Producer
-
-	waiting []letter
-	busy    bool
-	// posted yields each lot once its copies are confirmed or have failed.
-	posted chan []letter
-}
-
-func (o *deadLetterOffice) add(j *job, reason *jms.Error) {
-	o.waiting = append(o.waiting, letter{job: j, reason: reason})
-}
-
-func (o *deadLetterOffice) flush(ctx context.Context) {
-	if o.busy || len(o.waiting) == 0 {
+// deadLetter settles a job only together with its copy, or once that is confirmed.
+func (l *listener) deadLetter(j *job, reason *jms.Error) {
+	j.condemned = reason
+	if l.plan.source.Rejecting && j.from == l.in {
+		l.settle(settlement{job: j, reject: true})
 		return
 	}
-	letters := o.waiting
-	o.waiting, o.busy = nil, true
-	go func() {
-		if rejecter, ok := o.consumer.(jms.Rejecter); ok && o.plan.source.Rejecting {
-			for i := range letters {
-				letters[i].err = rejecter.Reject(ctx, []jms.Tag{letters[i].job.tag})
-			}
-		} else {
-			o.post(ctx, letters)
-		}
-		o.posted <- letters
-	}()
+	l.settle(settlement{job: j, documents: []outgoing{l.plan.copyOf(l.plan.deadLetterCopy(j))}})
 }
 
-func (o *deadLetterOffice) post(ctx context.Context, letters []letter) {
-	var err error
-	if o.producer == nil {
-		o.producer, err = o.connection.NewProducer(ctx)
+func (l *listener) onDeadLettered(s *settlement) {
+	j, fate := s.job, ""
+	switch refusal := s.refusal(); {
+	case l.comesAgain(j) && (s.reject || s.documents[0].result.MessageID == ""):
+		l.record.remember(j)
+	case refusal != nil && l.in == nil && !l.stopping:
+		l.deadLetter(j, j.condemned) // The link failed the copy, and only the listener has the message now.
+		return
+	case refusal != nil:
+		l.strand(j, refusal)
+		return
+	case s.reject && j.unsettled == nil:
+		fate = "rejected, for the broker to move to its dead message queue"
+	case s.reject:
+	case l.plan.Provider.Capabilities.Direct:
+		fate = "sent, with no confirmation, to " + l.plan.deadLettersOf(j).String()
+	default:
+		fate = "moved to " + l.plan.deadLettersOf(j).String()
 	}
-	for i := range letters {
-		l := &letters[i]
-		duplicate := o.plan.deadLetterCopy(l.job, l.reason)
-		if l.to, l.err = duplicate.Destination, err; err == nil {
-			l.err = o.plan.checkDestination(l.to, false)
-		}
-		if l.err == nil {
-			l.err = o.producer.Send(ctx, []*jms.Message{duplicate})[0].Err
-		}
+	if l.discard(j); fate != "" {
+		l.announce(profiles.DeadLettered, j, jms.Classify(fmt.Errorf("%w; it was %s", j.condemned, fate)))
 	}
 }
 
-// close leaves nothing behind on a connection that other listeners go on using.
-func (o *deadLetterOffice) close(ctx context.Context) {
-	if o.producer != nil {
-		_ = o.producer.Close(ctx) // Every copy has had its answer.
+func (l *listener) strand(j *job, cause error) {
+	fate := "it stays on " + j.from.destination.String()
+	if l.plan.lossy() {
+		fate = "it goes when this listener stops"
+	}
+	l.discard(j)
+	l.announce(profiles.DeadLetterFailed, j, jms.Classify(fmt.Errorf("%s; %s, as the copy to %s failed: %w", j.condemned.Message, fate, l.plan.deadLettersOf(j), cause)))
+	if j.from != l.in {
+		return
+	}
+	// Where it holds a whole session, even one would block the messages that are given to that session.
+	if l.stranded.add(j.arrival); l.stranded.full() || l.plan.commitsWholeSession() {
+		l.fail(fmt.Errorf("the listener stopped, as it holds %d messages that could not be dead-lettered: %w", len(l.stranded.tags), cause))
 	}
 }
+
+// maxStranded and maxStrandedBytes bound the messages that are held because their copies failed.
+const (
+	maxStranded      = 1000
+	maxStrandedBytes = 64 << 20
+)
+
+// stranded holds messages that could not be copied. Handed back, they would come again at once.
+type stranded struct {
+	tags  []jms.Tag
+	bytes int
+}
+
+func (s *stranded) add(a arrival) { s.tags, s.bytes = append(s.tags, a.tag), s.bytes+a.size }
+
+func (s *stranded) full() bool { return len(s.tags) >= maxStranded || s.bytes >= maxStrandedBytes }
 
 func defaultDeadLetters(origin jms.Destination) jms.Destination {
 	return jms.Destination{Kind: jms.Queue, Name: deadLetterPrefix + origin.Name}
 }
 
+func (p *listenPlan) originOf(j *job) jms.Destination {
+	if p.checkDestination(j.from.destination, false) != nil {
+		return j.message.Destination // The source is a wildcard.
+	}
+	return j.from.destination
+}
+
+func (p *listenPlan) deadLettersOf(j *job) jms.Destination {
+	return cmp.Or(p.deadLetters, defaultDeadLetters(p.originOf(j)))
+}
+
 // deadLetterCopy keeps the body, headers and properties. The copy is persistent and never expires.
-func (p *listenPlan) deadLetterCopy(j *job, reason *jms.Error) *jms.Message {
-	origin := p.source.Destination
-	if p.checkDestination(origin, false) != nil {
-		origin = j.message.Destination // The source is a wildcard.
-	}
+func (p *listenPlan) deadLetterCopy(j *job) *jms.Message {
 	duplicate := *j.message
-	duplicate.Destination, duplicate.DeliveryMode = p.deadLetters, jms.Persistent
-	if p.deadLetters.IsZero() {
-		duplicate.Destination = defaultDeadLetters(origin)
-	}
+	duplicate.Destination, duplicate.DeliveryMode = p.deadLettersOf(j), jms.Persistent
 	duplicate.Properties = jms.Overlay(j.message.Properties, []jms.Entry{
-		{Key: "dlq_destination", Value: jms.String(origin.String())},
-		{Key: "dlq_message_id", Value: jms.String(j.message.MessageID)},
-		{Key: "dlq_reason", Value: jms.String(withoutNUL(shorten(reason.Message)))},
-		{Key: "dlq_deliveries", Value: jms.Int(int32(j.document.DeliveryCount))},
+		{Key: originProperty, Value: jms.String(p.originOf(j).String())},
+		{Key: originalIDProperty, Value: jms.String(j.message.MessageID)},
+		{Key: reasonProperty, Value: jms.String(withoutNUL(shorten(j.condemned.Message)))},
+		{Key: deliveriesProperty, Value: jms.Int(int32(j.document.DeliveryCount))},
 	})
 	return &duplicate
 }

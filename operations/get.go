@@ -65,6 +65,7 @@ func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
 	t, problems := c.resolve(request, &p.settings)
 	s := &p.settings
 	p.sourcePlan = planSource(t, s.Source, s.UseTransaction, &problems)
+	p.lease = t.pooled(p.clientID)
 	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
 		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
 	}
@@ -154,7 +155,7 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 		case <-quiet.C:
 			err = g.warnOfStall()
 		case outcome := <-g.settled:
-			g.finishFlush()
+			g.finishFlush(outcome)
 			err = outcome.err
 		case input, open := <-g.host.Inbox:
 			if !open {
@@ -248,7 +249,7 @@ func (g *getRun) hold(count int) {
 		if item.misfit {
 			g.misfits, g.misfitBytes = g.misfits+1, g.misfitBytes+item.size
 		} else {
-			g.pending = append(g.pending, item.tag)
+			g.pending = append(g.pending, settlement{tag: item.tag})
 		}
 	}
 }

@@ -32,11 +32,13 @@ func start[In, Out any](
 	h := &hostDouble[In, Out]{inbox: make(chan In), die: cancel, ended: make(chan struct{})}
 	go func() {
 		defer close(h.ended)
-		h.err = operation(broker.connector(), ctx, requestFor(settings), Host[In, Out]{Inbox: h.inbox, Send: h.hear})
+		connector := broker.connector()
+		defer connector.Close()
+		h.err = operation(connector, ctx, requestFor(settings), Host[In, Out]{Inbox: h.inbox, Send: h.hear})
 	}()
 	t.Cleanup(func() {
 		<-h.ended
-		assert.False(t, broker.observe().open, "the connection was left open")
+		assert.Zero(t, broker.observe().open, "the connection was left open")
 	})
 	synctest.Wait()
 	return h

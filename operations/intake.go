@@ -40,16 +40,18 @@ type received struct {
 }
 
 type settled struct {
-	tags []jms.Tag
-	err  error
+	lot []settlement
+	err error
 }
 
-// intake is the receive engine under Get and Listen. It receives and decodes on one
+// intake is the receive engine under Get, Listen and Move, for the life of one connection. It receives and decodes on one
 // goroutine and settles on another; its methods belong to the operation's own loop.
 type intake struct {
 	plan       *sourcePlan
-	connection jms.Connection
-	consumer   jms.Consumer
+	connection *lease
+	settler    settler
+	// destination is the plan's or, for a new temporary one, what the broker has named it.
+	destination jms.Destination
 	// lasting outlives the host, so that what the host has finished is still settled.
 	lasting context.Context
 
@@ -67,31 +69,22 @@ type intake struct {
 
 	// settled yields the outcome of each flush, which the loop passes to finishFlush.
 	settled  chan settled
-	pending  []jms.Tag
+	pending  []settlement
 	flushing bool
-	flushed  int
+	// flushed counts the deliveries that are settled, or being settled.
+	flushed int
 }
 
 // open subscribes. With a window of 0, it polls once instead of receiving.
 func (p *sourcePlan) open(ctx context.Context, window, limit int) (*intake, error) {
-	connection, err := p.dial(ctx)
-	if err != nil {
-		return nil, err
-	}
 	in := &intake{
-		plan: p, connection: connection, lasting: context.WithoutCancel(ctx),
+		plan: p, lasting: context.WithoutCancel(ctx),
 		received: make(chan received), settled: make(chan settled, 1),
 		window: window, limit: limit,
 	}
 	in.brokerWindow = in.wanted()
-	if p.source.Window = in.brokerWindow; p.source.Destination.IsTemporary() {
-		p.source.Destination, err = connection.NewTemporary(ctx, p.source.Destination.Kind)
-	}
-	if err == nil {
-		in.consumer, err = connection.NewConsumer(ctx, p.source)
-	}
-	if err != nil {
-		_ = connection.Close(in.lasting) // The first failure is the one to report.
+	var err error
+	if in.connection, err = p.lease(ctx, func(connection jms.Connection) error { return in.subscribe(ctx, connection) }); err != nil {
 		return nil, err
 	}
 	ctx, in.stopReceiving = context.WithCancel(in.lasting)
@@ -99,11 +92,23 @@ func (p *sourcePlan) open(ctx context.Context, window, limit int) (*intake, erro
 	return in, nil
 }
 
+func (in *intake) subscribe(ctx context.Context, connection jms.Connection) (err error) {
+	source := in.plan.source
+	if source.Window = in.brokerWindow; source.Destination.IsTemporary() {
+		if source.Destination, err = connection.NewTemporary(ctx, source.Destination.Kind); err != nil {
+			return err
+		}
+	}
+	in.destination, in.settler = source.Destination, settler{transacted: source.Transacted, to: in.plan.target, connection: connection}
+	in.settler.consumer, err = connection.NewConsumer(ctx, source)
+	return err
+}
+
 func (in *intake) receive(ctx context.Context, once bool) {
 	defer close(in.received)
-	next := in.consumer.Receive
+	next := in.settler.consumer.Receive
 	if once {
-		next = in.consumer.Poll
+		next = in.settler.consumer.Poll
 	}
 	for {
 		deliveries, err := next(ctx)
@@ -146,7 +151,7 @@ func (in *intake) adjust() error {
 		return nil
 	}
 	in.brokerWindow = wanted
-	return in.consumer.SetWindow(wanted)
+	return in.settler.consumer.SetWindow(wanted)
 }
 
 // flush starts to settle what is pending, unless an earlier flush is still under
@@ -155,21 +160,33 @@ func (in *intake) flush() {
 	if in.flushing || len(in.pending) == 0 {
 		return
 	}
-	settle, count := in.consumer.Ack, len(in.pending)
-	if in.plan.source.Transacted {
-		settle, count = in.consumer.Commit, in.plan.transactionLimit(count)
+	count := in.settler.cut(in.pending, in.plan.target)
+	lot := in.pending[:count:count]
+	in.pending, in.flushing = in.pending[count:], true
+	for i := range lot {
+		if !lot[i].untagged {
+			in.flushed++
+		}
 	}
-	tags := in.pending[:count:count]
-	in.pending, in.flushing, in.flushed = in.pending[count:], true, in.flushed+count
 	// The window shrinks first, or settling would let in messages past the limit.
 	if err := in.adjust(); err != nil {
-		in.settled <- settled{tags: tags, err: err}
+		abandon(lot, err)
+		in.settled <- settled{lot: lot, err: err}
 		return
 	}
-	go func() { in.settled <- settled{tags: tags, err: settle(in.lasting, tags)} }()
+	go func() { in.settled <- settled{lot: lot, err: in.settler.settle(in.lasting, lot)} }()
 }
 
-func (in *intake) finishFlush() { in.flushing = false }
+func (in *intake) finishFlush(outcome settled) {
+	in.flushing = false
+	for i := range outcome.lot {
+		if one := &outcome.lot[i]; !one.untagged && (outcome.err != nil || one.refusal() != nil) {
+			in.flushed--
+		}
+	}
+}
+
+func (in *intake) idle() bool { return !in.flushing && len(in.pending) == 0 }
 
 // close settles what is pending and hands the rest back; see jms.Consumer.Close for seen.
 func (in *intake) close(seen []jms.Tag) error {
@@ -179,11 +196,12 @@ func (in *intake) close(seen []jms.Tag) error {
 	in.limit = 0
 	var err error
 	for in.flush(); in.flushing; in.flush() {
-		err = cmp.Or(err, (<-in.settled).err)
-		in.finishFlush()
+		outcome := <-in.settled
+		in.finishFlush(outcome)
+		err = cmp.Or(err, outcome.err)
 	}
-	closeErr := in.consumer.Close(in.lasting, seen)
-	_ = in.connection.Close(in.lasting) // Closing the consumer confirmed all that matters.
+	closeErr := in.settler.close(in.lasting, seen)
+	in.connection.release(err == nil && closeErr == nil)
 	if in.plan.source.Transacted || in.flushed == 0 {
 		// Only plain acknowledgements rest on the close. What is unsettled goes back however the link ends.
 		return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -16,38 +17,53 @@ const lazyFlushAfter = 100 * time.Millisecond
 // job is a message that the listener has and has not finished with.
 type job struct {
 	arrival
+	// id names the job to the host. Unlike a tag, it is never used again on another connection.
+	id uint64
+	// from is the only intake through which the job may be settled.
+	from *intake
 	// failures are those that this listener saw. The broker's count also rises for messages that never ran.
 	failures int
+	// condemned is set on a job that is to be dead-lettered, and says why.
+	condemned *jms.Error
+	// group is empty unless the job must wait its turn within one.
+	group string
 	// withHost: the host has the job, or has a slot waiting for its Verdict.
 	withHost bool
 	// running: the host owes an Outcome.
 	running bool
+	// confirming: the job's slot waits until it is settled.
+	confirming bool
+	// unsettled goes with the next Verdict, and says why the job was not settled.
+	unsettled *jms.Error
+	// claimed: at most once, the job has left the broker.
+	claimed bool
+	// startedAt is set while the job's documents are being published.
+	startedAt time.Time
 }
 
 // listener is the state of one Listen. Only its loop touches it.
 type listener struct {
-	*intake
-	plan   *listenPlan
-	host   Host[ListenInput, ListenOutput]
-	pace   pace
-	office deadLetterOffice
+	plan *listenPlan
+	host Host[ListenInput, ListenOutput]
+	pace pace
+	link listenerLink
+	// in is nil while the listener is not connected.
+	in *intake
 
+	lastID uint64
 	// waiting jobs have arrived and are not yet with the host.
-	waiting      []*job
-	waitingBytes int
+	waiting backlog
 	// active jobs are with the host or, at most once, being settled in order to go there.
-	active      map[jms.Tag]*job
+	active      map[uint64]*job
 	activeBytes int
-	// confirming holds the successes whose slot waits until they are settled.
-	confirming map[jms.Tag]bool
-	// stranded jobs could not be dead-lettered. They are held, or the broker would send them again at once.
-	stranded      []jms.Tag
-	strandedBytes int
+	stranded    stranded
+	// record is what the listener knew of the jobs that went back with a broken link.
+	record record
 
-	// succeeded and discarded count the jobs that have ended one way or the other.
-	succeeded, discarded int
-	output               ListenOutput
-	interrupted          []uint64
+	// succeeded counts executions. ended counts the jobs of this connection that have succeeded or been discarded.
+	succeeded, ended int
+	output           ListenOutput
+	interrupted      []uint64
 
 	started, stopping, drained bool
 	// finished: the host has said Finish, or is gone.
@@ -55,70 +71,97 @@ type listener struct {
 	failure            error
 }
 
-// Listen delivers messages until the host stops it, stop_after is reached or the broker fails.
+// Listen delivers messages until the host stops it, stop_after is reached, or the broker fails in a way that reconnecting does not mend.
 func (c *Connector) Listen(ctx context.Context, request Request, host Host[ListenInput, ListenOutput]) error {
 	plan, problems := c.planListen(request)
 	if problems != nil {
 		return problems
 	}
-	s := plan.settings
-	in, err := plan.open(ctx, s.MaxConcurrentExecutions, cmp.Or(s.StopAfter, unlimited))
-	if err != nil {
-		return err
+	if plan.disabled {
+		return jms.Errorf(jms.ErrInvalidConfig, "listeners are disabled on this host, as the container property %s is false", schemas.StartListenersProperty)
 	}
-	l := &listener{
-		intake: in, plan: plan, host: host,
-		pace:   pace{concurrency: s.MaxConcurrentExecutions},
-		office: deadLetterOffice{plan: plan, connection: in.connection, consumer: in.consumer, posted: make(chan []letter, 1)},
-		active: map[jms.Tag]*job{}, confirming: map[jms.Tag]bool{},
+	s := plan.settings
+	l := &listener{plan: plan, host: host, pace: pace{concurrency: s.MaxConcurrentExecutions}, active: map[uint64]*job{}, record: record{}}
+	l.link.reconnection = newReconnection(s.Reconnect, s.SingletonListener)
+	l.link.ctx, l.link.giveUp = context.WithCancel(ctx)
+	defer l.link.giveUp()
+	l.connect(0, nil)
+	if l.onAttempt(<-l.link.attempt); l.failure != nil {
+		return l.failure
 	}
 	l.output.Opened = &ListenOpened{
 		Concurrency: s.MaxConcurrentExecutions, Policy: s.DeliveryPolicy, AcknowledgeMode: s.AcknowledgeMode,
-		Transacted: s.UseTransaction, StopTimeout: s.StopTimeout, Destination: plan.source.Destination,
+		Transacted: s.UseTransaction, StopTimeout: s.StopTimeout, MaxMessageSize: plan.outputs.maxSize,
 	}
-	l.loop(ctx)
-	l.office.close(in.lasting)
-	return mostTelling(l.failure, in.close(l.seen()))
+	if l.in != nil {
+		l.output.Opened.Destination = l.in.destination
+	}
+	if l.loop(ctx); l.in == nil {
+		return l.failure
+	}
+	return mostTelling(l.failure, l.in.close(l.seen()))
 }
 
 func (l *listener) loop(ctx context.Context) {
 	var lazyFlush <-chan time.Time
-	for l.tell(); !l.finished || l.office.busy; l.tell() {
-		inbox, cancelled, arrivals := l.host.Inbox, ctx.Done(), l.received
+	for l.tell(); !l.finished || l.link.attempt != nil || (l.in != nil && !l.in.idle()); l.tell() {
+		inbox, cancelled := l.host.Inbox, ctx.Done()
 		if l.finished {
 			inbox, cancelled = nil, nil
 		}
-		if l.stopping || l.waitingBytes >= maxWindowBytes {
-			arrivals = nil
-		}
+		arrivals, flushes, broken := l.intakeChannels()
 		select {
 		case batch := <-arrivals:
-			l.fail(batch.err)
-			l.admit(batch.arrivals)
+			if l.admit(batch.arrivals); batch.err != nil {
+				l.onBreak(batch.err)
+			}
 		case input, open := <-inbox:
 			l.hear(input, open)
-		case outcome := <-l.settled:
-			l.finishFlush()
+		case outcome := <-flushes:
 			l.onSettled(outcome)
-		case letters := <-l.office.posted:
-			l.office.busy = false
-			l.onPosted(letters)
+		case <-broken:
+			l.onBreak(l.in.connection.Err())
+		case result := <-l.link.attempt:
+			l.onAttempt(result)
 		case <-lazyFlush:
-			lazyFlush = nil
-			l.flush()
+			if lazyFlush = nil; l.in != nil {
+				l.in.flush()
+			}
 		case <-cancelled:
 			l.loseHost()
 		}
-		l.dispatch()
-		l.office.flush(l.lasting)
-		l.resize()
-		if l.plan.settings.AcknowledgeMode != schemas.DupsOKAcknowledge || len(l.pending) >= l.credit()/2 {
-			l.flush()
-		} else if lazyFlush == nil && len(l.pending) > 0 {
+		if l.dispatch(); l.in == nil {
+			continue
+		}
+		if l.resize(); !l.mayDawdle() {
+			l.in.flush()
+		} else if lazyFlush == nil && len(l.in.pending) > 0 {
 			lazyFlush = time.After(lazyFlushAfter)
 		}
-		l.fail(l.adjust())
+		if err := l.in.adjust(); err != nil {
+			l.onBreak(err)
+		}
 	}
+}
+
+// intakeChannels gives nil for those that the loop is not to wait on.
+func (l *listener) intakeChannels() (arrivals <-chan received, flushes <-chan settled, broken <-chan struct{}) {
+	switch {
+	case l.in == nil:
+		return nil, nil, nil
+	case l.stopping:
+		return nil, l.in.settled, nil
+	case l.waiting.bytes >= maxWindowBytes:
+		// Otherwise the failure comes behind the arrivals.
+		return nil, l.in.settled, l.in.connection.Done()
+	}
+	return l.in.received, l.in.settled, nil
+}
+
+// mayDawdle reports whether dups_ok may hold the pending acknowledgements back.
+func (l *listener) mayDawdle() bool {
+	return l.plan.settings.AcknowledgeMode == schemas.DupsOKAcknowledge && !l.finished && len(l.in.pending) < l.credit()/2 &&
+		!slices.ContainsFunc(l.in.pending, func(s settlement) bool { return s.job != nil })
 }
 
 func (l *listener) hear(input ListenInput, open bool) {
@@ -127,8 +170,8 @@ func (l *listener) hear(input ListenInput, open bool) {
 		return
 	}
 	l.started = true
-	for _, outcome := range input.Outcomes {
-		l.onOutcome(outcome)
+	for i := range input.Outcomes {
+		l.onOutcome(&input.Outcomes[i])
 	}
 	if input.Stop || input.Finish {
 		l.stop()
@@ -141,14 +184,14 @@ func (l *listener) hear(input ListenInput, open bool) {
 
 // tell sends what has gathered for the host.
 func (l *listener) tell() {
-	if l.stopping && !l.drained && (!l.plan.atMostOnce() || !l.flushing) {
+	if l.stopping && !l.drained && (!l.plan.atMostOnce() || l.in == nil || !l.in.flushing) {
 		l.drained, l.output.Drained = true, true
 	}
 	o := l.output
 	if l.output = (ListenOutput{}); l.hostGone {
 		return
 	}
-	if o.Opened != nil || o.Drained || len(o.Deliveries)+len(o.Verdicts)+len(o.Events) > 0 {
+	if o.Opened != nil || o.Drained || o.WithdrawnThrough > 0 || len(o.Deliveries)+len(o.Verdicts)+len(o.Events) > 0 {
 		if l.host.Send(o) != nil {
 			l.loseHost()
 		}
@@ -158,26 +201,24 @@ func (l *listener) tell() {
 // stop ends intake. At most once, the jobs whose commit has not begun are let go unsettled.
 func (l *listener) stop() {
 	l.stopping = true
-	if !l.plan.atMostOnce() {
+	l.link.giveUp()
+	if l.in == nil {
+		l.unpark()
 		return
 	}
-	deadLettered := l.pending[:0]
-	for _, tag := range l.pending {
-		if j := l.active[tag]; j != nil {
-			l.release(j)
-		} else {
-			deadLettered = append(deadLettered, tag)
+	l.in.pending = slices.DeleteFunc(l.in.pending, func(s settlement) bool {
+		claim := l.isClaim(&s)
+		if claim {
+			l.release(s.job)
 		}
-	}
-	l.pending = deadLettered
+		return claim
+	})
 }
 
 // fail stops the listener in the usual way, so that running executions end first.
 func (l *listener) fail(err error) {
-	if err != nil {
-		l.failure = mostTelling(l.failure, err)
-		l.stop()
-	}
+	l.failure = mostTelling(l.failure, err)
+	l.stop()
 }
 
 // mostTelling is the first failure, unless that only says that the consumer is gone and the next says what became
@@ -196,36 +237,40 @@ func (l *listener) loseHost() {
 
 // credit is how many jobs the host may have, running or queued.
 func (l *listener) credit() int {
-	if l.plan.commitsWholeSession() {
+	if l.plan.commitsWholeSession() || l.in == nil {
 		return l.pace.concurrency // Each message holds a session until it is committed.
 	}
-	return l.pace.concurrency + l.fitting(l.pace.ahead, maxWindowBytes)
+	return l.pace.concurrency + l.in.fitting(l.pace.ahead, maxWindowBytes)
 }
 
 func (l *listener) resize() {
-	l.window = l.credit() + len(l.stranded)
+	// Jobs that wait for their group take no slot, so others are fetched past them.
+	l.in.window = l.credit() + len(l.stranded.tags) + l.in.fitting(min(l.waiting.blocked, maxWindow), maxWindowBytes)
 	switch {
 	case l.stopping:
-		l.window = 0
+		l.in.window = 0
 	case l.plan.atMostOnce() && !l.plan.transient() && l.pace.ahead == 0:
 		// The broker no longer counts a settled job, and would fill its place while its slot is still taken.
-		l.window -= len(l.active)
+		l.in.window -= len(l.active)
 	}
+	l.in.limit = l.limit()
+}
+
+// limit is how many messages this connection may take in all.
+func (l *listener) limit() int {
 	if stopAfter := l.plan.settings.StopAfter; stopAfter > 0 {
-		l.limit = stopAfter + l.discarded
+		return stopAfter - l.succeeded + l.ended
 	}
+	return unlimited
 }
 
 // seen lists the unsettled messages that reached, or may have reached, an execution.
 func (l *listener) seen() []jms.Tag {
 	var tags []jms.Tag
-	for _, id := range l.interrupted {
-		tags = append(tags, jms.Tag(id))
-	}
-	for tag, j := range l.active {
-		if j.failures > 0 || l.hostGone {
-			tags = append(tags, tag)
+	for id, j := range l.active {
+		if j.from == l.in && (j.failures > 0 || l.hostGone || slices.Contains(l.interrupted, id)) {
+			tags = append(tags, j.tag)
 		}
 	}
-	return append(tags, l.stranded...)
+	return append(tags, l.stranded.tags...)
 }

@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ type listenHost struct {
 }
 
 func startListen(t *testing.T, broker *brokerDouble, settings schemas.Listen) listenHost {
-	settings.Destination = "q"
+	settings.Destination = cmp.Or(settings.Destination, "q")
 	host := listenHost{start(t, broker, (*Connector).Listen, settings)}
 	host.say(ListenInput{})
 	return host
@@ -28,9 +29,27 @@ func (h listenHost) told() (all ListenOutput) {
 	for _, out := range h.news() {
 		all.Deliveries, all.Verdicts = append(all.Deliveries, out.Deliveries...), append(all.Verdicts, out.Verdicts...)
 		all.Events, all.Drained = append(all.Events, out.Events...), all.Drained || out.Drained
+		all.WithdrawnThrough = max(all.WithdrawnThrough, out.WithdrawnThrough)
 	}
 	return all
 }
+
+func eventTypes(told ListenOutput) (types []profiles.EventType) {
+	for _, event := range told.Events {
+		types = append(types, event.Type)
+	}
+	return types
+}
+
+// delivered gives the ids of the messages that were delivered.
+func delivered(told ListenOutput) (ids []string) {
+	for _, delivery := range told.Deliveries {
+		ids = append(ids, delivery.Document.MessageID)
+	}
+	return ids
+}
+
+var noReconnect = schemas.Reconnect{ReconnectAttempts: new(0)}
 
 func (h listenHost) report(outcome Outcome) { h.say(ListenInput{Outcomes: []Outcome{outcome}}) }
 
@@ -85,11 +104,11 @@ func TestDupsOKAcknowledgesLazily(t *testing.T) {
 	})
 }
 
-func TestAListenersUnknownCommitStopsItAndIsNotRetried(t *testing.T) {
+func TestAnUnknownCommitStopsAListenerThatMayNotReconnect(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
 		broker.failAll(commitCall, errUnknown)
 		broker.enqueue(1, 1)
-		host := startListen(t, broker, schemas.Listen{UseTransaction: true, AcknowledgeMode: schemas.ClientAcknowledge})
+		host := startListen(t, broker, schemas.Listen{UseTransaction: true, AcknowledgeMode: schemas.ClientAcknowledge, Reconnect: noReconnect})
 		host.report(Outcome{ID: 1, Confirm: true})
 		told := host.told()
 		assert.Equal(t, []Verdict{{ID: 1, Err: errUnknown}}, told.Verdicts)
@@ -118,12 +137,12 @@ func TestAtMostOnceNeverRunsAMessageWhoseCommitIsUnknown(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
 		broker.failAll(commitCall, errUnknown)
 		broker.enqueue(3, 1)
-		host := startListen(t, broker, schemas.Listen{DeliveryPolicy: schemas.AtMostOnce})
+		host := startListen(t, broker, schemas.Listen{DeliveryPolicy: schemas.AtMostOnce, Reconnect: noReconnect})
 		told := host.told()
 		assert.Empty(t, told.Deliveries)
 		assert.True(t, told.Drained)
-		require.Len(t, told.Events, 1, "the host learns which message may be gone")
-		assert.Equal(t, "ID:1", told.Events[0].MessageID)
+		require.Equal(t, []profiles.EventType{profiles.Connected, profiles.Dropped}, eventTypes(told), "the host learns which message may be gone")
+		assert.Equal(t, "ID:1", told.Events[1].MessageID)
 		require.ErrorIs(t, host.finish(), jms.ErrOutcomeUnknown)
 		assert.Equal(t, []string{"commit of acks 1"}, broker.history())
 	})
@@ -168,8 +187,8 @@ func TestAListenerStopsOnceItHoldsTooManyThatItCannotDeadLetter(t *testing.T) {
 		broker.enqueue(2*maxStranded, 1)
 		host := startListen(t, broker, schemas.Listen{Source: schemas.Source{DestinationType: schemas.MapType}})
 		told := host.told()
-		require.Len(t, told.Events, maxStranded)
-		assert.Equal(t, profiles.DeadLetterFailed, told.Events[0].Type)
+		require.Len(t, told.Events, 1+maxStranded)
+		assert.Equal(t, profiles.DeadLetterFailed, told.Events[1].Type)
 		require.ErrorContains(t, host.finish(), "could not be dead-lettered")
 		assert.NotContains(t, broker.history(), "ack 1")
 	})

@@ -1,8 +1,6 @@
 package operations
 
 import (
-	"context"
-
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -12,19 +10,28 @@ type listenPlan struct {
 	settings schemas.Listen
 	// deadLetters is zero when each source has its own.
 	deadLetters jms.Destination
+	// outputs encodes the documents that executions publish.
+	outputs  *sendPlan
+	disabled bool
 }
 
 func (c *Connector) planListen(request Request) (*listenPlan, schemas.Problems) {
 	p := &listenPlan{}
 	t, problems := c.resolve(request, &p.settings)
 	p.sourcePlan = planSource(t, p.settings.Source, p.settings.UseTransaction, &problems)
-	p.source.Resumable = true
 	p.planPolicy(&problems)
 	p.planDeadLetters(&problems)
 	if t.Provider.Capabilities.SharedByListeners {
-		key, dial := keyOf(request.Connection, p.clientID), p.dial
-		p.dial = func(ctx context.Context) (jms.Connection, error) { return c.listeners.borrow(ctx, key, dial) }
+		p.lease = t.shared(p.clientID)
 	}
+	if p.settings.SingletonListener {
+		if p.source.Destination.IsTemporary() {
+			problems.Addf("singleton_listener", "makes no sense on a temporary destination, which no other host can listen to")
+		}
+		p.planSingleton()
+	}
+	container := request.container(&problems)
+	p.disabled, p.outputs = !*container.StartListeners, planOutputs(t, container.MaxMessageSize)
 	return p, problems
 }
 

@@ -29,6 +29,11 @@ type Outcome struct {
 	Reason    string
 	// Confirm asks for a Verdict once a success is settled. A failure always gets one.
 	Confirm bool
+	// Documents and Reply are what a success publishes. With either, it gets a Verdict, and has failed if they cannot be.
+	Documents []profiles.Document
+	Reply     *profiles.Document
+	// Skipped says that a withdrawn delivery did not start.
+	Skipped bool
 }
 
 // ListenOutput is what the host is told during a Listen, starting with Opened.
@@ -37,19 +42,24 @@ type ListenOutput struct {
 	Deliveries []Delivery
 	Verdicts   []Verdict
 	Events     []profiles.Event
+	// WithdrawnThrough, unless 0, says that the deliveries up to that id went back to the broker with a broken link.
+	// Those that wait for a slot or a retry are to be reported as Skipped. It takes effect before the Verdicts.
+	WithdrawnThrough uint64
 	// Drained says that no more deliveries follow. At least once, those that have not
 	// started must not start. At most once, they are settled already, and all must run.
 	Drained bool
 }
 
-// ListenOpened says that the subscription is in force, and how the host is to run executions.
+// ListenOpened follows the first attempt to connect, and says how the host is to run executions.
 type ListenOpened struct {
 	Concurrency     int
 	Policy          schemas.DeliveryPolicy
 	AcknowledgeMode schemas.AcknowledgeMode
 	Transacted      bool
 	StopTimeout     time.Duration
-	Destination     jms.Destination
+	// Destination is zero unless that attempt succeeded.
+	Destination    jms.Destination
+	MaxMessageSize int
 }
 
 // Delivery is a message to execute. The host starts deliveries in the order that they come.
@@ -64,6 +74,6 @@ type Verdict struct {
 	// Retry is the document to run again after Delay, or nil to free the slot.
 	Retry *profiles.Received
 	Delay time.Duration
-	// Err says that a success could not be settled.
+	// Err says that a success could not be settled, or its documents not published.
 	Err *jms.Error
 }

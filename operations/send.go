@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/jms-connector/jms-connector/internal/batch"
 	"github.com/jms-connector/jms-connector/jms"
@@ -48,9 +49,7 @@ func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
 	p := &sendPlan{}
 	var problems schemas.Problems
 	p.target, problems = c.resolve(request, &p.settings)
-	container, more := schemas.DecodeContainer(request.Container)
-	problems = append(problems, more...)
-	p.maxSize = container.MaxMessageSize
+	p.maxSize = request.container(&problems).MaxMessageSize
 	p.checkDestinationType(p.settings.DestinationType, &problems)
 	p.encoder = profiles.NewEncoder(p.settings, p.maxSize, &problems)
 	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
@@ -59,22 +58,32 @@ func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
 	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, &problems)
 	askedToPersist := request.Operation.Get("delivery_mode") != "" && p.settings.DeliveryMode == jms.Persistent
 	p.require("delivery_mode", askedToPersist, !p.Provider.Capabilities.Direct, &problems)
+	problems.Check("delivery_delay", p.checkDelay(p.settings.DeliveryDelay))
 	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, &problems)
 	return p, problems
 }
 
+func (t target) checkDelay(delay time.Duration) error {
+	return t.unsupported(delay > 0, t.Provider.Capabilities.DeliveryDelay)
+}
+
 // outgoing is a document on its way. It has a message, or else its result has an error.
 type outgoing struct {
-	// number is the document's place in the input, from 1.
-	number  int
-	message *jms.Message
-	size    int
-	result  profiles.SendResult
+	// number is the document's place in the input, from 1, or 0 for one that the connector made.
+	number int
+	// A reply is fleeting if it goes to a temporary destination.
+	reply, fleeting bool
+	message         *jms.Message
+	size            int
+	result          profiles.SendResult
 }
 
 func (o *outgoing) finish(messageID string, err error) {
 	if err != nil {
-		o.result = profiles.SendResult{Err: jms.Classify(fmt.Errorf("document %d: %w", o.number, err))}
+		if o.number > 0 {
+			err = fmt.Errorf("document %d: %w", o.number, err)
+		}
+		o.result = profiles.SendResult{Err: jms.Classify(err)}
 	} else {
 		o.result.MessageID, o.result.Destination = messageID, o.message.Destination.String()
 	}
@@ -88,6 +97,10 @@ func (p *sendPlan) encode(number int, document *profiles.Document) outgoing {
 		o.finish("", failure)
 		return o
 	}
+	if err := p.checkDelay(message.DeliveryDelay); err != nil {
+		o.finish("", fmt.Errorf("a delivery delay %w", err))
+		return o
+	}
 	if document.Destination != "" || document.ReplyTo != "" {
 		if err := cmp.Or(p.checkDestination(message.Destination, false), p.checkDestination(message.ReplyTo, false)); err != nil {
 			o.finish("", jms.Errorf(jms.ErrInvalidDocument, "%v", err))
@@ -95,6 +108,15 @@ func (p *sendPlan) encode(number int, document *profiles.Document) outgoing {
 		}
 	}
 	o.message, o.size, o.result.Type = message, message.Size(), bodyType
+	return o
+}
+
+// copyOf readies a message that was made from a received one. No size guard applies: the broker has held it already.
+func (t target) copyOf(m *jms.Message) outgoing {
+	o := outgoing{message: m, size: m.Size()}
+	if err := t.checkDestination(m.Destination, false); err != nil {
+		o.finish("", err)
+	}
 	return o
 }
 
@@ -112,16 +134,11 @@ func (c *Connector) Send(ctx context.Context, request Request, host Host[SendInp
 	if problems != nil {
 		return problems
 	}
-	connection, err := plan.Dialer.Dial(ctx, cmp.Or(plan.settings.ClientID, plan.Settings.ClientID))
+	producer, err := openOutlet(ctx, plan.pooled(cmp.Or(plan.settings.ClientID, plan.Settings.ClientID)), plan.Settings.RequestTimeout)
 	if err != nil {
 		return err
 	}
-	// Every result is final by then, so a failure to close changes nothing for the host.
-	defer func() { _ = connection.Close(context.WithoutCancel(ctx)) }()
-	producer, err := connection.NewProducer(ctx)
-	if err != nil {
-		return err
-	}
+	defer producer.release(ctx)
 	if err := host.Send(SendOutput{Opened: &SendOpened{MaxMessageSize: plan.maxSize, Type: plan.encoder.Type()}}); err != nil {
 		return err
 	}

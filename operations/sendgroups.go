@@ -92,7 +92,7 @@ func (p *groupPublisher) sendGroup(ctx context.Context, group []outgoing) {
 		return
 	}
 	// Nothing of the group was published, so sending it again repeats nothing.
-	if _, oneToBlame := errors.AsType[*jms.BatchError](err); !oneToBlame {
+	if _, oneToBlame := errors.AsType[*jms.BatchError](err); !oneToBlame && !errors.Is(err, jms.ErrUnavailable) {
 		p.budget, p.shrunkAt = p.budget/8, time.Now()
 	}
 	p.sendSingly(ctx, group)

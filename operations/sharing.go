@@ -2,28 +2,10 @@ package operations
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/schemas"
 )
-
-// connectionKey is equal for equal settings, and holds no secret.
-type connectionKey [sha256.Size]byte
-
-func keyOf(connection schemas.Values, clientID string) connectionKey {
-	var settings []string
-	for _, value := range connection {
-		if text := connection.Get(value.ID); text != "" && value.ID != "client_id" {
-			settings = append(settings, value.ID+"="+text)
-		}
-	}
-	slices.Sort(settings)
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q", clientID, slices.Compact(settings)))
-}
 
 // sharing lends one connection to all the listeners with the same settings. The zero value is ready to use.
 type sharing struct {
@@ -49,8 +31,8 @@ func (l *loan) failed() bool {
 	}
 }
 
-// borrow never lends a connection that has failed. Closing what it returns closes the connection once nobody else has it.
-func (s *sharing) borrow(ctx context.Context, key connectionKey, dial func(context.Context) (jms.Connection, error)) (jms.Connection, error) {
+// borrow never lends a connection that has failed. The connection is closed once its last lease is released.
+func (s *sharing) borrow(ctx context.Context, key connectionKey, dial func(context.Context) (jms.Connection, error)) (*lease, error) {
 	s.mu.Lock()
 	l := s.lent[key]
 	if l == nil || l.failed() {
@@ -69,21 +51,21 @@ func (s *sharing) borrow(ctx context.Context, key connectionKey, dial func(conte
 	l.borrowers++
 	s.mu.Unlock()
 
-	giveBack := sync.OnceValue(func() error { return s.giveBack(context.WithoutCancel(ctx), key, l) })
+	giveBack := func(bool) { s.giveBack(context.WithoutCancel(ctx), key, l) }
 	var err error
 	select {
 	case <-l.dialled:
 		if err = l.err; err == nil {
-			return borrowed{Connection: l.connection, giveBack: giveBack}, nil
+			return newLease(l.connection, giveBack), nil
 		}
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
-	_ = giveBack() // The first failure is the one to report.
+	giveBack(false)
 	return nil, err
 }
 
-func (s *sharing) giveBack(ctx context.Context, key connectionKey, l *loan) error {
+func (s *sharing) giveBack(ctx context.Context, key connectionKey, l *loan) {
 	s.mu.Lock()
 	l.borrowers--
 	last := l.borrowers == 0
@@ -92,18 +74,10 @@ func (s *sharing) giveBack(ctx context.Context, key connectionKey, l *loan) erro
 	}
 	s.mu.Unlock()
 	if !last {
-		return nil
+		return
 	}
 	l.cancel()
-	if <-l.dialled; l.err != nil {
-		return nil
+	if <-l.dialled; l.err == nil {
+		hangUp(ctx, l.connection)
 	}
-	return l.connection.Close(ctx)
 }
-
-type borrowed struct {
-	jms.Connection
-	giveBack func() error
-}
-
-func (b borrowed) Close(context.Context) error { return b.giveBack() }

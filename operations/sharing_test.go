@@ -57,8 +57,8 @@ func (l *lender) dial(ctx context.Context) (jms.Connection, error) {
 }
 
 // ask returns once the borrower waits or has its answer, which the function gives.
-func (l *lender) ask(ctx context.Context, key connectionKey) func() (jms.Connection, error) {
-	var connection jms.Connection
+func (l *lender) ask(ctx context.Context, key connectionKey) func() (*lease, error) {
+	var connection *lease
 	answered := make(chan error, 1)
 	go func() {
 		var err error
@@ -66,14 +66,14 @@ func (l *lender) ask(ctx context.Context, key connectionKey) func() (jms.Connect
 		answered <- err
 	}()
 	synctest.Wait()
-	return func() (jms.Connection, error) {
+	return func() (*lease, error) {
 		err := <-answered
 		return connection, err
 	}
 }
 
 // take borrows a connection, and lets a dial succeed if there is one.
-func (l *lender) take(key connectionKey) jms.Connection {
+func (l *lender) take(key connectionKey) *lease {
 	if len(l.outcomes) == 0 {
 		l.outcomes <- nil
 	}
@@ -93,10 +93,10 @@ func TestOnlyTheLastBorrowerClosesTheConnection(t *testing.T) {
 	withLender(t, func(t *testing.T, l *lender) {
 		first, second := l.take(connectionKey{}), l.take(connectionKey{})
 		l.take(connectionKey{1})
-		require.NoError(t, first.Close(t.Context()))
-		require.NoError(t, first.Close(t.Context()))
+		first.release(true)
+		first.release(true)
 		assert.Equal(t, []int32{0, 0}, l.closes(), "closing twice gives back once")
-		require.NoError(t, second.Close(t.Context()))
+		second.release(true)
 		l.take(connectionKey{})
 		assert.Equal(t, []int32{1, 0, 0}, l.closes())
 	})
@@ -107,7 +107,7 @@ func TestAFailedConnectionIsNotLentAgain(t *testing.T) {
 		failed := l.take(connectionKey{})
 		l.dialled[0].failure = errLinkDown
 		assert.NoError(t, l.take(connectionKey{}).Err())
-		require.NoError(t, failed.Close(t.Context()))
+		failed.release(true)
 		l.take(connectionKey{})
 		assert.Equal(t, []int32{1, 0}, l.closes(), "its end leaves its successor on loan")
 	})
@@ -130,14 +130,14 @@ func TestADialLastsAsLongAsAnyoneWaitsForIt(t *testing.T) {
 		ctx, giveUp := context.WithCancel(t.Context())
 		impatient, alone, patient := l.ask(ctx, connectionKey{}), l.ask(ctx, connectionKey{1}), l.ask(t.Context(), connectionKey{})
 		giveUp()
-		for _, answer := range []func() (jms.Connection, error){impatient, alone} {
+		for _, answer := range []func() (*lease, error){impatient, alone} {
 			_, err := answer()
 			require.ErrorIs(t, err, context.Canceled)
 		}
 		l.outcomes <- nil
 		connection, err := patient()
 		require.NoError(t, err)
-		require.NoError(t, connection.Close(t.Context()))
+		connection.release(true)
 		assert.Equal(t, []int32{1}, l.closes())
 	})
 }

@@ -2,7 +2,6 @@ package operations
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -21,8 +20,7 @@ type sourcePlan struct {
 	source   jms.Source
 	clientID string
 	decoder  *profiles.Decoder
-	// dial makes the operation's connection.
-	dial func(context.Context) (jms.Connection, error)
+	lease    leaser
 }
 
 func planSource(t target, settings schemas.Source, useTransaction bool, problems *schemas.Problems) sourcePlan {
@@ -61,8 +59,7 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 			problems.Addf("durable_subscription", "applies only to a topic, and the destination is a %v", p.source.Destination.Kind)
 		}
 	}
-	clientID := p.clientID
-	p.dial = func(ctx context.Context) (jms.Connection, error) { return t.Dialer.Dial(ctx, clientID) }
+	p.lease = t.own(p.clientID)
 	able := t.Provider.Capabilities
 	t.require("use_transaction", useTransaction, able.Transactions, problems)
 	t.require("message_selector", p.source.Selector != "", able.Selectors, problems)
@@ -74,6 +71,9 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 func (p *sourcePlan) transient() bool {
 	return p.source.Destination.IsTopic() && p.source.Subscription == ""
 }
+
+// lossy reports whether what is unsettled goes with the connection, and does not come again on the next.
+func (p *sourcePlan) lossy() bool { return p.transient() || p.source.Destination.IsTemporary() }
 
 // commitsWholeSession reports whether a commit will settle every message that its session has received.
 func (p *sourcePlan) commitsWholeSession() bool {

@@ -20,11 +20,13 @@ type Document struct {
 	CorrelationID string
 	MessageType   string
 	// SenderID is carried by Solace, and left out by other brokers.
-	SenderID     string
-	ReplyTo      string
-	Priority     *int
-	TimeToLive   *time.Duration
-	DeliveryMode jms.DeliveryMode
+	SenderID      string
+	ReplyTo       string
+	Priority      *int
+	TimeToLive    *time.Duration
+	DeliveryDelay *time.Duration
+	GroupID       string
+	DeliveryMode  jms.DeliveryMode
 	// Properties are added to the operation's, and replace those with the same key.
 	Properties []jms.Entry
 	// Err stands in for a document that the host could not produce. It fails with
@@ -48,6 +50,8 @@ type SendResult struct {
 	MessageID   string
 	Destination string
 	Type        schemas.DestinationType
+	// Reply is set for a Request that has no Err.
+	Reply *Received
 	// Err is nil once the broker has confirmed the message.
 	Err *jms.Error
 }

@@ -26,7 +26,7 @@ func NewEncoder(settings schemas.Send, maxSize int, problems *schemas.Problems) 
 			CorrelationID: settings.CorrelationID, MessageType: settings.MessageType, SenderID: settings.SenderID,
 			Priority: *settings.Priority, DeliveryMode: settings.DeliveryMode,
 		},
-		TimeToLive: settings.TimeToLive,
+		TimeToLive: settings.TimeToLive, DeliveryDelay: settings.DeliveryDelay,
 	}}
 	problems.Check("destination", overrideDestination(&e.template.Destination, settings.Destination))
 	problems.Check("reply_to", overrideDestination(&e.template.ReplyTo, settings.ReplyTo))
@@ -41,6 +41,7 @@ func NewEncoder(settings schemas.Send, maxSize int, problems *schemas.Problems) 
 		e.template.Properties, err = ParseProperties([]byte(settings.CustomProperties))
 		problems.Check("custom_properties", err)
 	}
+	e.template.Properties = inGroup(e.template.Properties, settings.GroupID)
 	e.schema, err = compilePayloadSchema(settings.PayloadSchema, e.bodyType)
 	problems.Check("payload_schema", err)
 	return e
@@ -93,6 +94,13 @@ func overrideDestination(header *jms.Destination, text string) (err error) {
 	return err
 }
 
+func inGroup(properties []jms.Entry, group string) []jms.Entry {
+	if group == "" {
+		return properties
+	}
+	return jms.Overlay(properties, []jms.Entry{{Key: jms.GroupProperty, Value: jms.String(group)}})
+}
+
 func overrideHeaders(m *jms.Message, d *Document) error {
 	if err := overrideDestination(&m.Destination, d.Destination); err != nil {
 		return err
@@ -106,7 +114,8 @@ func overrideHeaders(m *jms.Message, d *Document) error {
 	m.DeliveryMode = cmp.Or(d.DeliveryMode, m.DeliveryMode)
 	m.Priority = *cmp.Or(d.Priority, &m.Priority)
 	m.TimeToLive = *cmp.Or(d.TimeToLive, &m.TimeToLive)
-	m.Properties = jms.Overlay(m.Properties, d.Properties)
+	m.DeliveryDelay = *cmp.Or(d.DeliveryDelay, &m.DeliveryDelay)
+	m.Properties = inGroup(jms.Overlay(m.Properties, d.Properties), d.GroupID)
 	switch {
 	case m.Destination.IsZero():
 		return invalid("neither the document nor the operation names a destination")
@@ -114,6 +123,8 @@ func overrideHeaders(m *jms.Message, d *Document) error {
 		return invalid("the priority must be from 0 to %d, not %d", jms.MaxPriority, m.Priority)
 	case m.TimeToLive < 0 || m.TimeToLive > schemas.MaxTimeToLive:
 		return invalid("the time to live must be from 0 to %d milliseconds", schemas.MaxTimeToLive.Milliseconds())
+	case m.DeliveryDelay < 0 || m.DeliveryDelay > schemas.MaxDeliveryDelay:
+		return invalid("the delivery delay must be from 0 to %d milliseconds", schemas.MaxDeliveryDelay.Milliseconds())
 	case m.DeliveryMode != jms.Persistent && m.DeliveryMode != jms.NonPersistent:
 		return invalid("the delivery mode must be %s or %s, not %q", jms.Persistent, jms.NonPersistent, m.DeliveryMode)
 	}

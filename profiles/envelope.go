@@ -84,6 +84,8 @@ type envelope struct {
 	ReplyTo         string         `json:"replyTo"`
 	Destination     string         `json:"destination"`
 	TimeToLive      *int64         `json:"timeToLive"`
+	DeliveryDelay   *int64         `json:"deliveryDelay"`
+	GroupID         string         `json:"groupId"`
 
 	// These belong to a received message, and are ignored.
 	MessageID      jsontext.Value `json:"messageId"`
@@ -93,7 +95,7 @@ type envelope struct {
 	DeliveryCount  jsontext.Value `json:"deliveryCount"`
 }
 
-// ParseEnvelope reads what AppendEnvelope writes, and timeToLive. bodyType says how to read
+// ParseEnvelope reads what AppendEnvelope writes, and the keys that only a send has. bodyType says how to read
 // the body of an envelope that names neither its type nor its class.
 func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jms.Error) {
 	var e *envelope
@@ -113,7 +115,8 @@ func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jm
 func (e *envelope) document(bodyType schemas.DestinationType) (Document, error) {
 	d := Document{
 		Destination: e.Destination, CorrelationID: e.CorrelationID, MessageType: e.MessageType,
-		SenderID: e.SenderID, ReplyTo: e.ReplyTo, Priority: e.Priority,
+		SenderID: e.SenderID, ReplyTo: e.ReplyTo, Priority: e.Priority, GroupID: e.GroupID,
+		TimeToLive: Milliseconds(e.TimeToLive), DeliveryDelay: Milliseconds(e.DeliveryDelay),
 	}
 	err := errors.Join(
 		choose(&d.Type, "destinationType", e.DestinationType, schemas.DestinationTypes()...),
@@ -126,9 +129,6 @@ func (e *envelope) document(bodyType schemas.DestinationType) (Document, error) 
 	if err != nil {
 		return d, err
 	}
-	if e.TimeToLive != nil {
-		d.TimeToLive = new(Milliseconds(*e.TimeToLive))
-	}
 	if !isAbsent(e.Properties) {
 		if d.Properties, err = ParseProperties(e.Properties); err != nil {
 			return d, fmt.Errorf("properties: %w", err)
@@ -138,9 +138,12 @@ func (e *envelope) document(bodyType schemas.DestinationType) (Document, error) 
 	return d, err
 }
 
-// Milliseconds converts a time to live, keeping one that is out of range from wrapping into it.
-func Milliseconds(n int64) time.Duration {
-	return time.Duration(min(max(n, -1), schemas.MaxTimeToLive.Milliseconds()+1)) * time.Millisecond
+// Milliseconds converts a time to live or a delay, keeping one that is out of range from wrapping into it. It keeps nil.
+func Milliseconds(n *int64) *time.Duration {
+	if n == nil {
+		return nil
+	}
+	return new(time.Duration(min(max(*n, -1), schemas.MaxTimeToLive.Milliseconds()+1)) * time.Millisecond)
 }
 
 func choose[T ~string](member *T, name, text string, values ...T) (err error) {

@@ -7,8 +7,16 @@ type EventType string
 
 // The event types.
 const (
-	// Connected: the subscription is in force.
+	// Connected: the subscription is in force, at first or again.
 	Connected EventType = "connected"
+	// Reconnecting: the link broke or an attempt failed, and another follows.
+	Reconnecting EventType = "reconnecting"
+	// Standby: this singleton listener waits for the active one to go.
+	Standby EventType = "standby"
+	// Gap follows Connected where the broker kept nothing while the listener was away.
+	Gap EventType = "gap"
+	// Stopped is the last event. Its Err is nil after a clean stop.
+	Stopped EventType = "stopped"
 	// Retrying: an execution failed, and its message will run again.
 	Retrying EventType = "retrying"
 	// DeadLettered: a message was copied to the dead-letter destination.
@@ -17,14 +25,17 @@ const (
 	DeadLetterFailed EventType = "dead_letter_failed"
 	// Dropped: under at_most_once, a message was settled and did not run to success, so it is gone.
 	Dropped EventType = "dropped"
+	// ReplyDropped: an execution succeeded, and its reply has nobody to go to.
+	ReplyDropped EventType = "reply_dropped"
 )
 
 // Event is news from a listener.
 type Event struct {
 	Type EventType
-	// Destination is set for Connected. For a new temporary destination, this is how the host learns its name.
+	// Destination is set for Connected and Gap. For a new temporary destination, this is how the host learns its name.
 	Destination string
-	// MessageID and Err are set for every type but Connected.
+	// MessageID is set for the types that concern one message.
 	MessageID string
-	Err       *jms.Error
+	// Err is set for every type but Connected and a clean Stopped.
+	Err *jms.Error
 }

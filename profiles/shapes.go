@@ -149,6 +149,8 @@ func headers() []header {
 		{id: "replyTo", label: "Reply To", shape: of("The JMSReplyTo.", "string"), sent: true, received: true},
 		{id: "destination", label: "Destination", shape: of("The JMSDestination.", "string"), sent: true, received: true},
 		{id: "timeToLive", label: "Time to Live", shape: of("Milliseconds until the message expires; 0 is never.", "integer"), sent: true},
+		{id: "deliveryDelay", label: "Delivery Delay", shape: of("Milliseconds until a consumer can get the message.", "integer"), sent: true},
+		{id: "groupId", label: "Group ID", shape: of("The message's group, which arrives as the property JMSXGroupID.", "string"), sent: true},
 		{id: "messageId", label: "Message ID", shape: of("The JMSMessageID.", "string"), received: true},
 		{id: "timestamp", label: "Timestamp", shape: of("When it was sent, in milliseconds since 1970 UTC.", "integer"), received: true},
 		{

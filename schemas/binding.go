@@ -56,14 +56,28 @@ func BindText(member *string, field Field) Binding {
 // BindBoolean declares a checkbox, which is off unless the field has a default.
 func BindBoolean(member *bool, field Field) Binding {
 	field.Default = cmp.Or(field.Default, "false")
-	parse := func(text string) (bool, error) {
-		value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
-		if err != nil {
-			return false, fmt.Errorf("must be true or false, not %q", text)
-		}
-		return value, nil
+	return bind(member, field, Boolean, parseBoolean, strconv.FormatBool)
+}
+
+// BindOptionalBoolean is BindBoolean for a field that a Go host must be able to turn off though it is on by default.
+func BindOptionalBoolean(member **bool, field Field) Binding {
+	return bindOptional(member, field, Boolean, parseBoolean, strconv.FormatBool)
+}
+
+func parseBoolean(text string) (bool, error) {
+	value, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(text)))
+	if err != nil {
+		return false, fmt.Errorf("must be true or false, not %q", text)
 	}
-	return bind(member, field, Boolean, parse, strconv.FormatBool)
+	return value, nil
+}
+
+func bindOptional[T any](member **T, field Field, kind FieldType, parse func(string) (T, error), format func(T) string) Binding {
+	parsePointer := func(text string) (*T, error) {
+		value, err := parse(text)
+		return &value, err
+	}
+	return bind(member, field, kind, parsePointer, func(value *T) string { return format(*value) })
 }
 
 // BindInteger declares a whole number within the field's range.
@@ -73,11 +87,7 @@ func BindInteger(member *int, field Field) Binding {
 
 // BindOptionalInteger is BindInteger for a field whose default is not 0 though 0 is allowed.
 func BindOptionalInteger(member **int, field Field) Binding {
-	parse := func(text string) (*int, error) {
-		value, err := field.Range.parseInteger(text)
-		return &value, err
-	}
-	return bind(member, field, Integer, parse, func(value *int) string { return strconv.Itoa(*value) })
+	return bindOptional(member, field, Integer, field.Range.parseInteger, strconv.Itoa)
 }
 
 // BindDuration declares a time within the field's range.
@@ -87,11 +97,7 @@ func BindDuration(member *time.Duration, field Field) Binding {
 
 // BindOptionalDuration is BindDuration for a field whose default is not 0 though 0 is allowed.
 func BindOptionalDuration(member **time.Duration, field Field) Binding {
-	parse := func(text string) (*time.Duration, error) {
-		value, err := field.Range.parseDuration(text)
-		return &value, err
-	}
-	return bind(member, field, Duration, parse, func(value *time.Duration) string { return value.String() })
+	return bindOptional(member, field, Duration, field.Range.parseDuration, time.Duration.String)
 }
 
 // BindChoice declares one of the field's options.

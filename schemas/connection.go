@@ -16,6 +16,7 @@ type Connection struct {
 	ClientID       string
 	ConnectTimeout time.Duration
 	RequestTimeout time.Duration
+	Pool
 	// Provider holds the values of the fields that the URL's provider declares for itself.
 	Provider Values
 }
@@ -48,7 +49,7 @@ func (c *Connection) Bindings() []Binding {
 			ID: "request_timeout", Label: "Request Timeout", Default: "30000", Range: &Range{1, hourMillis},
 			Help: "How long the broker may take to confirm a send, a commit or any other request.",
 		}),
-	})
+	}, c.bindings())
 }
 
 func (c *Connection) password() Secret {

@@ -5,9 +5,13 @@ import "slices"
 // MaxMessageSizeProperty is the container property that sets Send's size guard.
 const MaxMessageSizeProperty = "com.boomi.connector.jmssdk.max.message.size"
 
+// StartListenersProperty is the container property that, set to false, disables listeners.
+const StartListenersProperty = "start.component.listener"
+
 // Container holds the properties that a host sets for all of its operations.
 type Container struct {
 	MaxMessageSize int
+	StartListeners *bool
 }
 
 // Values makes Container a Settings.
@@ -19,6 +23,10 @@ func (c *Container) Bindings() []Binding {
 		BindInteger(&c.MaxMessageSize, Field{
 			ID: MaxMessageSizeProperty, Label: "Maximum Message Size", Default: "1048576", Range: &Range{1, 512 << 20},
 			Help: "The largest document that Send takes, in bytes.",
+		}),
+		BindOptionalBoolean(&c.StartListeners, Field{
+			ID: StartListenersProperty, Label: "Start Listeners", Default: "true",
+			Help: "With false, this host runs no listener: Listen fails without connecting.",
 		}),
 	}
 }

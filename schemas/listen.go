@@ -1,6 +1,9 @@
 package schemas
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // DeliveryPolicy says whether a crash may repeat a message or lose it.
 type DeliveryPolicy string
@@ -48,8 +51,10 @@ type Listen struct {
 	RedeliveryDelay         *time.Duration
 	DeadLetterMode          DeadLetterMode
 	DeadLetterDestination   string
-	StopAfter               int
-	StopTimeout             time.Duration
+	SingletonListener       bool
+	Reconnect
+	StopAfter   int
+	StopTimeout time.Duration
 }
 
 // Values makes Listen a Settings.
@@ -58,7 +63,7 @@ func (l Listen) Values() Values { return Encode(&l) }
 // Bindings makes Listen a Form.
 func (l *Listen) Bindings() []Binding {
 	retries := when("delivery_policy", string(AtLeastOnce))
-	return append(l.bindings(),
+	return slices.Concat(l.Source.bindings(), []Binding{
 		bindUseTransaction(&l.UseTransaction, "Settle by commits, which the broker confirms and syncs, and not by plain acknowledgements."),
 		BindChoice(&l.DeliveryPolicy, Field{
 			ID: "delivery_policy", Label: "Delivery Policy", Default: string(AtLeastOnce),
@@ -91,6 +96,11 @@ func (l *Listen) Bindings() []Binding {
 			ID: "dead_letter_destination", Label: "Dead Letter Destination", VisibleWhen: when("dead_letter_mode", string(CopyDeadLetters)),
 			Help: "The queue for messages that cannot be processed. Without it: queue:DLQ. plus the source's name.",
 		}),
+		BindBoolean(&l.SingletonListener, Field{
+			ID: "singleton_listener", Label: "Singleton Listener",
+			Help: "Of all the hosts that run this listener, one consumes and the others stand by to take over.",
+		}),
+	}, l.Reconnect.bindings(), []Binding{
 		BindInteger(&l.StopAfter, Field{
 			ID: "stop_after", Label: "Stop After", Range: &Range{1, maxCount},
 			Help: "Stop cleanly after this many successful executions. Without it, the listener runs until it is stopped.",
@@ -99,5 +109,5 @@ func (l *Listen) Bindings() []Binding {
 			ID: "stop_timeout", Label: "Stop Timeout", Default: "30000", Range: &Range{1, 24 * hourMillis},
 			Help: "How long running executions may go on once the listener is told to stop.",
 		}),
-	)
+	})
 }

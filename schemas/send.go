@@ -9,6 +9,9 @@ import (
 // MaxTimeToLive bounds time_to_live, far enough out to mean never.
 const MaxTimeToLive = 100 * time.Duration(yearMillis) * time.Millisecond
 
+// MaxDeliveryDelay bounds delivery_delay.
+const MaxDeliveryDelay = MaxTimeToLive / 10
+
 // Send holds the settings of the Send operation. A member left at its zero value takes its default.
 type Send struct {
 	Destination          string
@@ -25,6 +28,8 @@ type Send struct {
 	Priority         *int
 	ReplyTo          string
 	TimeToLive       time.Duration
+	DeliveryDelay    time.Duration
+	GroupID          string
 	DeliveryMode     jms.DeliveryMode
 	ClientID         string
 }
@@ -71,6 +76,14 @@ func (s *Send) Bindings() []Binding {
 		BindDuration(&s.TimeToLive, Field{
 			ID: "time_to_live", Label: "Time to Live", Default: "0", Range: &Range{0, MaxTimeToLive.Milliseconds()}, Overridable: true,
 			Help: "How long until a message expires; 0 is never.",
+		}),
+		BindDuration(&s.DeliveryDelay, Field{
+			ID: "delivery_delay", Label: "Delivery Delay", Default: "0", Range: &Range{0, MaxDeliveryDelay.Milliseconds()}, Overridable: true,
+			Help: "How long the broker holds a message back before any consumer can get it.",
+		}),
+		BindText(&s.GroupID, Field{
+			ID: "group_id", Label: "Group ID", Overridable: true,
+			Help: "The JMSXGroupID property. A listener runs the messages of one group in order, one at a time.",
 		}),
 		BindChoice(&s.DeliveryMode, Field{
 			ID: "delivery_mode", Label: "Delivery Mode", Default: string(jms.Persistent), Overridable: true,

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"io"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -23,9 +24,53 @@ type Execution struct {
 	started  time.Time
 	// decided says that Ack, Commit or Rollback was called, or that the handler has returned.
 	decided, acknowledged bool
+	// verdict is the answer to Ack or Commit.
+	verdict *protocol.Verdict
+
+	documents []*protocol.Document
+	reply     *protocol.Document
+}
+
+// Publish adds documents, each of which names its destination, to the execution's result. They are sent only
+// if it succeeds: with a transaction in the commit that settles the message, and else confirmed before its acknowledgement.
+// If the broker refuses one, the execution has failed. Their bodies must not change afterwards.
+func (e *Execution) Publish(documents ...profiles.Document) error {
+	if e.decided {
+		return errDecided
+	}
+	for _, document := range documents {
+		e.documents = append(e.documents, convert.DocumentToProto(guard(document, e.MaxMessageSize())))
+	}
+	return nil
+}
+
+// Reply is Publish for the one answer to the message. It goes to the message's reply-to, with the message's correlation
+// id or else its message id. A reply with nobody to go to is dropped, with an event, and the execution still succeeds.
+func (e *Execution) Reply(document profiles.Document) error {
+	switch {
+	case e.decided:
+		return errDecided
+	case e.reply != nil:
+		return jms.Errorf(jms.ErrRejected, "this execution has its reply already")
+	}
+	e.reply = convert.DocumentToProto(guard(document, e.MaxMessageSize()))
+	return nil
+}
+
+// MaxMessageSize is the size guard of Publish and Reply, in bytes.
+func (e *Execution) MaxMessageSize() int { return int(e.listener.opened.GetMaxMessageSize()) }
+
+// ReadDocument is Sender.ReadDocument for Publish and Reply.
+func (e *Execution) ReadDocument(r io.Reader) profiles.Document {
+	return readDocument(r, e.MaxMessageSize())
+}
+
+func (e *Execution) success() *protocol.Outcome {
+	return &protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started)), Documents: e.documents, Reply: e.reply}
 }
 
 var (
+	errDecided         = jms.Errorf(jms.ErrRejected, "this execution is settled already")
 	errRolledBack      = errors.New("the handler rolled back")
 	errNotAcknowledged = errors.New("the handler returned without calling Ack or Commit, as the acknowledge mode client requires")
 )
@@ -56,7 +101,7 @@ func (e *Execution) decide(transacted bool) error {
 	case transacted != e.Transacted():
 		return jms.Errorf(jms.ErrInvalidConfig, "a listener settles by Commit and Rollback if it has use_transaction, and else by Ack")
 	case e.decided:
-		return jms.Errorf(jms.ErrRejected, "this execution is settled already")
+		return errDecided
 	}
 	e.decided = true
 	return nil
@@ -67,11 +112,12 @@ func (e *Execution) settle(transacted bool) error {
 		return err
 	}
 	e.acknowledged = true
-	verdict := e.listener.report(&protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started)), Confirm: true})
-	if verdict == nil {
+	outcome := e.success()
+	outcome.Confirm = true
+	if e.verdict = e.listener.report(outcome); e.verdict == nil {
 		return jms.Errorf(jms.ErrOutcomeUnknown, "the outcome is unknown, as the listener ended before confirming it")
 	}
-	if err := convert.ErrorFromProto(verdict.GetError()); err != nil {
+	if err := convert.ErrorFromProto(e.verdict.GetError()); err != nil {
 		return err
 	}
 	return nil
@@ -88,12 +134,11 @@ func (e *Execution) conclude(err error) *protocol.Outcome {
 		err = errNotAcknowledged
 	}
 	e.decided = true
-	outcome := &protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started))}
-	if err != nil {
-		_, outcome.Permanent = errors.AsType[permanentError](err)
-		outcome.Failed, outcome.Reason = true, convert.Text(err.Error())
+	if err == nil {
+		return e.success()
 	}
-	return outcome
+	_, permanent := errors.AsType[permanentError](err)
+	return &protocol.Outcome{Id: e.id, DurationNanos: int64(time.Since(e.started)), Failed: true, Permanent: permanent, Reason: convert.Text(err.Error())}
 }
 
 // isNil also sees through the nil Err of a SendResult or an Item, which a handler may well return as it is.

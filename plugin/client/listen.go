@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,8 +31,8 @@ type Handler struct {
 	OnEvent func(event profiles.Event)
 }
 
-// Listen runs a listener with settings, a schemas.Listen, until ctx ends, stop_after is reached or the
-// broker fails. It then lets running executions finish, settles them and hands the other messages
+// Listen runs a listener with settings, a schemas.Listen, until ctx ends, stop_after is reached, or it meets
+// a failure that reconnecting does not mend. It then lets running executions finish, settles them and hands the other messages
 // back. A clean stop returns nil.
 func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settings, handler Handler) error {
 	if handler.Execute == nil {
@@ -40,6 +41,16 @@ func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settin
 	if handler.OnEvent == nil {
 		handler.OnEvent = func(profiles.Event) {}
 	}
+	err := p.listen(ctx, connection, settings, handler)
+	stopped := profiles.Event{Type: profiles.Stopped}
+	if err != nil {
+		stopped.Err = jms.Classify(err)
+	}
+	handler.OnEvent(stopped)
+	return err
+}
+
+func (p *Plugin) listen(ctx context.Context, connection, settings schemas.Settings, handler Handler) error {
 	stream, first, err := openStream(ctx, p.rpc.Listen, &protocol.ListenRequest{Settings: p.settings(connection, settings)})
 	if err != nil {
 		if errors.Is(err, ctx.Err()) {
@@ -51,12 +62,12 @@ func (p *Plugin) Listen(ctx context.Context, connection, settings schemas.Settin
 	l := &listener{
 		stream: stream, opened: first.GetOpened(), handler: handler,
 		outbox: batch.NewQueue[listenMessage](math.MaxInt), drained: make(chan struct{}), ended: make(chan struct{}),
-		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{},
+		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{}, withdrawal: make(chan struct{}),
 	}
 	l.wake.L = &l.mu
 	l.stopping, l.stop = context.WithCancel(ctx)
 	defer l.stop()
-	handler.OnEvent(profiles.Event{Type: profiles.Connected, Destination: l.opened.GetDestination()})
+	l.accept(first)
 	return l.run(context.WithoutCancel(ctx))
 }
 
@@ -88,7 +99,10 @@ type listener struct {
 	// running holds the deliveries that have started and have no outcome.
 	running  map[uint64]bool
 	verdicts map[uint64]chan *protocol.Verdict
-	fatal    error
+	// withdrawal is closed, and replaced, whenever withdrawnThrough rises.
+	withdrawnThrough uint64
+	withdrawal       chan struct{}
+	fatal            error
 }
 
 func (l *listener) run(lasting context.Context) error {
@@ -176,9 +190,6 @@ func (l *listener) read() {
 	defer close(l.ended)
 	response, err := l.stream.Recv()
 	for ; err == nil; response, err = l.stream.Recv() {
-		for _, event := range response.GetEvents() {
-			l.handler.OnEvent(convert.EventFromProto(event))
-		}
 		l.accept(response)
 	}
 	if !errors.Is(err, io.EOF) {
@@ -188,8 +199,15 @@ func (l *listener) read() {
 }
 
 func (l *listener) accept(response *protocol.ListenResponse) {
+	for _, event := range response.GetEvents() {
+		l.handler.OnEvent(convert.EventFromProto(event))
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.queue = append(l.queue, response.GetDeliveries()...)
+	if through := response.GetWithdrawnThrough(); through > 0 {
+		l.withdraw(through)
+	}
 	if response.GetDrained() && !l.isDrained() {
 		close(l.drained)
 		l.stop()
@@ -200,7 +218,6 @@ func (l *listener) accept(response *protocol.ListenResponse) {
 			waiting <- verdict
 		}
 	}
-	l.queue = append(l.queue, response.GetDeliveries()...)
 	if l.isDrained() || len(response.GetDeliveries()) >= int(l.opened.GetConcurrency()) {
 		l.wake.Broadcast()
 		return
@@ -208,4 +225,20 @@ func (l *listener) accept(response *protocol.ListenResponse) {
 	for range response.GetDeliveries() {
 		l.wake.Signal()
 	}
+}
+
+// withdraw drops the queued deliveries that have gone back to the broker, and ends their waits for a retry.
+func (l *listener) withdraw(through uint64) {
+	l.queue = slices.DeleteFunc(l.queue, func(delivery *protocol.Delivery) bool {
+		if delivery.GetId() <= through {
+			l.skip(delivery.GetId())
+		}
+		return delivery.GetId() <= through
+	})
+	close(l.withdrawal)
+	l.withdrawnThrough, l.withdrawal = through, make(chan struct{})
+}
+
+func (l *listener) skip(id uint64) {
+	l.post(listenMessage{outcome: &protocol.Outcome{Id: id, Skipped: true}})
 }

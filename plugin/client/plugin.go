@@ -8,11 +8,15 @@ package client
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -32,6 +36,8 @@ const executableName = "jms-connector"
 type Options struct {
 	// Path is the plugin's executable. Without it, that is looked for beside the host's own, and then on PATH.
 	Path string
+	// SHA256, unless empty, is the checksum in hexadecimal that the executable must have, or it is not started.
+	SHA256 string
 	// Stderr receives what the plugin prints, such as a crash. Without it, that goes to os.Stderr.
 	Stderr io.Writer
 }
@@ -50,6 +56,10 @@ func Launch(options Options) (*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
+	pin, err := pinOf(options.SHA256)
+	if err != nil {
+		return nil, err
+	}
 	if options.Stderr == nil {
 		options.Stderr = os.Stderr
 	}
@@ -61,6 +71,7 @@ func Launch(options Options) (*Plugin, error) {
 		Plugins:          plugin.PluginSet{protocol.PluginName: adapter},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Cmd:              command,
+		SecureConfig:     pin,
 		AutoMTLS:         true,
 		Logger:           hclog.NewNullLogger(),
 		Stderr:           options.Stderr,
@@ -79,10 +90,28 @@ func Launch(options Options) (*Plugin, error) {
 	}
 	if err != nil {
 		process.Kill()
+		if errors.Is(err, plugin.ErrChecksumsDoNotMatch) {
+			return nil, jms.Errorf(jms.ErrInvalidConfig, "the plugin %s was not started, as it does not have the pinned SHA-256 checksum", path)
+		}
 		return nil, jms.Because(jms.ErrUnavailable, "cannot start the plugin "+path, err)
 	}
 	return &Plugin{process: process, rpc: adapter.rpc}, nil
 }
+
+func pinOf(checksum string) (*plugin.SecureConfig, error) {
+	if checksum == "" {
+		return nil, nil
+	}
+	sum, err := hex.DecodeString(strings.TrimSpace(checksum))
+	if err != nil || len(sum) != sha256.Size {
+		return nil, jms.Errorf(jms.ErrInvalidConfig, "the plugin's SHA-256 checksum must be %d hexadecimal digits", 2*sha256.Size)
+	}
+	return &plugin.SecureConfig{Checksum: sum, Hash: sha256.New()}, nil
+}
+
+// IsPluginGone reports whether a call failed because the plugin's process has ended. No later call
+// can succeed, so the host closes the Plugin and launches another.
+func IsPluginGone(err error) bool { return err != nil && jms.Classify(err).Code == convert.PluginGone }
 
 func locate(path string) (string, error) {
 	candidates := []string{path}

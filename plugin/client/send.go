@@ -85,16 +85,20 @@ func (s *Sender) DestinationType() schemas.DestinationType {
 // ReadDocument makes a document of all of r, reading at most one byte past the size guard.
 // A document that is too large or cannot be read has its Err set, and is to be sent like any other.
 func (s *Sender) ReadDocument(r io.Reader) profiles.Document {
-	var body bytes.Buffer
-	if _, err := body.ReadFrom(io.LimitReader(r, int64(s.MaxMessageSize())+1)); err != nil {
-		return profiles.UnreadableDocument(err)
-	}
-	return s.guard(profiles.Document{Body: body.Bytes()})
+	return readDocument(r, s.MaxMessageSize())
 }
 
-func (s *Sender) guard(document profiles.Document) profiles.Document {
-	if len(document.Body) > s.MaxMessageSize() {
-		return profiles.Document{Err: profiles.TooLarge(s.MaxMessageSize())}
+func readDocument(r io.Reader, maxSize int) profiles.Document {
+	var body bytes.Buffer
+	if _, err := body.ReadFrom(io.LimitReader(r, int64(maxSize)+1)); err != nil {
+		return profiles.UnreadableDocument(err)
+	}
+	return guard(profiles.Document{Body: body.Bytes()}, maxSize)
+}
+
+func guard(document profiles.Document, maxSize int) profiles.Document {
+	if len(document.Body) > maxSize {
+		return profiles.Document{Err: profiles.TooLarge(maxSize)}
 	}
 	return document
 }
@@ -107,7 +111,7 @@ func (s *Sender) Send(ctx context.Context, document profiles.Document, done func
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	document = s.guard(document)
+	document = guard(document, s.MaxMessageSize())
 	err := s.queue.Put(ctx, queuedDocument{document: convert.DocumentToProto(document), done: done}, document.Size())
 	if errors.Is(err, batch.ErrClosed) {
 		return jms.Errorf(jms.ErrUnavailable, "not sent, as the Send operation has ended")
@@ -122,6 +126,9 @@ func (s *Sender) Close() error {
 	<-s.ended
 	return s.err
 }
+
+// Done is closed once the operation has ended. Before Close, that means that the plugin has failed.
+func (s *Sender) Done() <-chan struct{} { return s.ended }
 
 // Interrupt is Close for an input that was cut short: an incomplete transaction batch is rolled back, not sent.
 func (s *Sender) Interrupt() error {

@@ -38,20 +38,32 @@ func (l *listener) next() *protocol.Delivery {
 }
 
 func (l *listener) awaitRetry(verdict *protocol.Verdict) bool {
-	select {
-	case <-time.After(time.Duration(verdict.GetDelayNanos())):
-	case <-l.stopping.Done():
-	}
+	due := time.After(time.Duration(verdict.GetDelayNanos()))
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.stopping.Err() != nil {
-		return false
+	for isDue := false; l.stopping.Err() == nil; {
+		switch {
+		case verdict.GetId() <= l.withdrawnThrough:
+			l.skip(verdict.GetId())
+			return false
+		case isDue:
+			l.running[verdict.GetId()] = true
+			return true
+		}
+		withdrawal := l.withdrawal
+		l.mu.Unlock()
+		select {
+		case <-due:
+			isDue = true
+		case <-withdrawal:
+		case <-l.stopping.Done():
+		}
+		l.mu.Lock()
 	}
-	l.running[verdict.GetId()] = true
-	return true
+	return false
 }
 
-// execute returns the plugin's verdict on a failure, and else nil.
+// execute returns the plugin's verdict, if the execution gets one.
 func (l *listener) execute(ctx context.Context, id uint64, document *protocol.Received) *protocol.Verdict {
 	execution := &Execution{Received: convert.ReceivedFromProto(document), listener: l, id: id, started: time.Now()}
 	err := l.call(ctx, execution)
@@ -67,7 +79,7 @@ func (l *listener) execute(ctx context.Context, id uint64, document *protocol.Re
 	}
 	// An execution that failed because it was cut off at the stop deadline is not the message's fault.
 	if outcome == nil || (outcome.GetFailed() && ctx.Err() != nil) {
-		return nil
+		return execution.verdict
 	}
 	return l.report(outcome)
 }
@@ -89,7 +101,7 @@ func (l *listener) report(outcome *protocol.Outcome) *protocol.Verdict {
 	var verdict chan *protocol.Verdict
 	l.mu.Lock()
 	delete(l.running, outcome.GetId())
-	if outcome.GetFailed() || outcome.GetConfirm() {
+	if outcome.GetFailed() || outcome.GetConfirm() || len(outcome.GetDocuments()) > 0 || outcome.GetReply() != nil {
 		verdict = make(chan *protocol.Verdict, 1)
 		l.verdicts[outcome.GetId()] = verdict
 	}

@@ -46,6 +46,7 @@ func Serve(providers []schemas.Provider) {
 		},
 	})
 	service.awaitStreams(exitGrace)
+	service.connector.Close()
 }
 
 type grpcPlugin struct {

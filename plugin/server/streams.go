@@ -98,19 +98,26 @@ func (s *service) Listen(stream protocol.Connector_ListenServer) error {
 func decodeListen(request *protocol.ListenRequest) operations.ListenInput {
 	return operations.ListenInput{
 		Stop: request.GetStop(), Finish: request.GetFinish(), Interrupted: request.GetInterrupted(),
-		Outcomes: convert.Each(request.GetOutcomes(), func(o *protocol.Outcome) operations.Outcome {
-			return operations.Outcome{
-				ID: o.GetId(), Duration: time.Duration(o.GetDurationNanos()),
-				Failed: o.GetFailed(), Permanent: o.GetPermanent(), Reason: o.GetReason(), Confirm: o.GetConfirm(),
-			}
-		}),
+		Outcomes: convert.Each(request.GetOutcomes(), decodeOutcome),
 	}
+}
+
+func decodeOutcome(o *protocol.Outcome) operations.Outcome {
+	outcome := operations.Outcome{
+		ID: o.GetId(), Duration: time.Duration(o.GetDurationNanos()), Skipped: o.GetSkipped(),
+		Failed: o.GetFailed(), Permanent: o.GetPermanent(), Reason: o.GetReason(), Confirm: o.GetConfirm(),
+		Documents: convert.Each(o.GetDocuments(), convert.DocumentFromProto),
+	}
+	if o.GetReply() != nil {
+		outcome.Reply = new(convert.DocumentFromProto(o.GetReply()))
+	}
+	return outcome
 }
 
 func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
 	response := &protocol.ListenResponse{
-		Drained: out.Drained,
-		Events:  convert.Each(out.Events, convert.EventToProto),
+		Drained: out.Drained, WithdrawnThrough: out.WithdrawnThrough,
+		Events: convert.Each(out.Events, convert.EventToProto),
 		Deliveries: convert.Each(out.Deliveries, func(d operations.Delivery) *protocol.Delivery {
 			return &protocol.Delivery{Id: d.ID, Document: convert.ReceivedToProto(&d.Document)}
 		}),
@@ -122,6 +129,7 @@ func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
 		response.Opened = &protocol.ListenOpened{
 			Concurrency: int32(o.Concurrency), DeliveryPolicy: string(o.Policy), AcknowledgeMode: string(o.AcknowledgeMode),
 			Transacted: o.Transacted, StopTimeoutNanos: int64(o.StopTimeout), Destination: o.Destination.String(),
+			MaxMessageSize: int64(o.MaxMessageSize),
 		}
 	}
 	return response

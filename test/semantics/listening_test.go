@@ -55,21 +55,42 @@ type listening struct {
 	f *fixture
 	// started has every execution, from the moment that it starts.
 	started journal[profiles.Received]
-	// events has all but Connected.
-	events journal[profiles.Event]
+	// events concern messages, and states the connection.
+	events, states journal[profiles.Event]
 	// destination is the one that the Connected event named.
-	destination string
-	askToStop   context.CancelFunc
-	ended       chan struct{}
-	err         error
+	destination      string
+	askToStop        context.CancelFunc
+	connected, ended chan struct{}
+	err              error
 }
+
+var stateEvents = []profiles.EventType{profiles.Connected, profiles.Reconnecting, profiles.Standby, profiles.Gap, profiles.Stopped}
 
 // listen returns once the subscription is in force.
 func (f *fixture) listen(settings schemas.Listen, execute handler) *listening {
 	f.Helper()
+	l := f.startListening(settings, execute)
+	select {
+	case <-l.connected:
+	case <-l.ended:
+		require.NotEmpty(f, l.started.all(), "it never listened: %v", l.err)
+	}
+	return l
+}
+
+// awaitState waits until the listener has been in a state so many times.
+func (l *listening) awaitState(state profiles.EventType, times int) {
+	l.f.Helper()
+	for i := 0; times > 0; i++ {
+		if l.states.await(l.f, i+1)[i].Type == state {
+			times--
+		}
+	}
+}
+
+func (f *fixture) startListening(settings schemas.Listen, execute handler) *listening {
 	ctx, cancel := context.WithCancel(f.ctx)
-	l := &listening{f: f, askToStop: cancel, ended: make(chan struct{})}
-	connected := make(chan struct{})
+	l := &listening{f: f, askToStop: cancel, connected: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
 		defer close(l.ended)
 		l.err = f.plugin.Listen(ctx, f.connection, settings, client.Handler{
@@ -78,11 +99,13 @@ func (f *fixture) listen(settings schemas.Listen, execute handler) *listening {
 				return execute(ctx, e)
 			},
 			OnEvent: func(event profiles.Event) {
-				if event.Type == profiles.Connected {
-					l.destination = event.Destination
-					close(connected)
-				} else {
+				if !slices.Contains(stateEvents, event.Type) {
 					l.events.add(event)
+					return
+				}
+				if l.states.add(event); event.Type == profiles.Connected && l.destination == "" {
+					l.destination = event.Destination
+					close(l.connected)
 				}
 			},
 		})
@@ -94,11 +117,6 @@ func (f *fixture) listen(settings schemas.Listen, execute handler) *listening {
 			f.Logf("the listener on %s ran %d executions, and ended with: %v", l.destination, len(l.started.all()), l.err)
 		}
 	})
-	select {
-	case <-connected:
-	case <-l.ended:
-		require.NotEmpty(f, l.started.all(), "it never listened: %v", l.err)
-	}
 	return l
 }
 

@@ -22,21 +22,25 @@ func DocumentToProto(d profiles.Document) *protocol.Document {
 	out := &protocol.Document{
 		Body: d.Body, Destination: d.Destination, DestinationType: string(d.Type), MessageClass: string(d.Class),
 		CorrelationId: d.CorrelationID, MessageType: d.MessageType, ReplyTo: d.ReplyTo, DeliveryMode: string(d.DeliveryMode),
-		SenderId: d.SenderID, Properties: Each(d.Properties, propertyToProto),
+		SenderId: d.SenderID, GroupId: d.GroupID, Properties: Each(d.Properties, propertyToProto),
+		TimeToLiveMillis: millisOf(d.TimeToLive), DeliveryDelayMillis: millisOf(d.DeliveryDelay),
 	}
 	if d.Priority != nil {
 		out.Priority = new(int64(*d.Priority))
 	}
-	if d.TimeToLive != nil {
-		// Rounded away from 0, which means never.
-		millis := d.TimeToLive.Milliseconds()
-		out.TimeToLiveMillis = new(millis + int64(min(max(*d.TimeToLive%time.Millisecond, -1), 1)))
-	}
 	return out
 }
 
+// millisOf rounds away from 0, which means never.
+func millisOf(d *time.Duration) *int64 {
+	if d == nil {
+		return nil
+	}
+	return new(d.Milliseconds() + int64(min(max(*d%time.Millisecond, -1), 1)))
+}
+
 func hasValidText(d *profiles.Document) bool {
-	for _, text := range [...]string{d.Destination, string(d.Type), string(d.Class), d.CorrelationID, d.MessageType, d.SenderID, d.ReplyTo, string(d.DeliveryMode)} {
+	for _, text := range [...]string{d.Destination, string(d.Type), string(d.Class), d.CorrelationID, d.MessageType, d.SenderID, d.GroupID, d.ReplyTo, string(d.DeliveryMode)} {
 		if !utf8.ValidString(text) {
 			return false
 		}
@@ -54,13 +58,11 @@ func DocumentFromProto(d *protocol.Document) profiles.Document {
 		Body: d.GetBody(), Destination: d.GetDestination(), Type: schemas.DestinationType(d.GetDestinationType()),
 		Class: jms.Class(d.GetMessageClass()), CorrelationID: d.GetCorrelationId(), MessageType: d.GetMessageType(),
 		SenderID: d.GetSenderId(), ReplyTo: d.GetReplyTo(), DeliveryMode: jms.DeliveryMode(d.GetDeliveryMode()),
-		Properties: Each(d.GetProperties(), propertyFromProto), Err: ErrorFromProto(d.GetError()),
+		Properties: Each(d.GetProperties(), propertyFromProto), Err: ErrorFromProto(d.GetError()), GroupID: d.GetGroupId(),
+		TimeToLive: profiles.Milliseconds(d.TimeToLiveMillis), DeliveryDelay: profiles.Milliseconds(d.DeliveryDelayMillis),
 	}
 	if d.Priority != nil {
 		out.Priority = new(int(d.GetPriority()))
-	}
-	if d.TimeToLiveMillis != nil {
-		out.TimeToLive = new(profiles.Milliseconds(d.GetTimeToLiveMillis()))
 	}
 	if at := slices.IndexFunc(d.GetProperties(), outOfRange); at >= 0 {
 		out.Err = jms.Errorf(jms.ErrInvalidDocument, "the property %q does not fit its type", out.Properties[at].Key)
@@ -70,15 +72,21 @@ func DocumentFromProto(d *protocol.Document) profiles.Document {
 
 // ResultToProto converts the fate of one sent document.
 func ResultToProto(r profiles.SendResult) *protocol.SendResult {
-	return &protocol.SendResult{MessageId: r.MessageID, Destination: r.Destination, DestinationType: string(r.Type), Error: ErrorToProto(r.Err)}
+	return &protocol.SendResult{
+		MessageId: r.MessageID, Destination: r.Destination, DestinationType: string(r.Type), Error: ErrorToProto(r.Err), Reply: ReceivedToProto(r.Reply),
+	}
 }
 
 // ResultFromProto undoes ResultToProto.
 func ResultFromProto(r *protocol.SendResult) profiles.SendResult {
-	return profiles.SendResult{
+	result := profiles.SendResult{
 		MessageID: r.GetMessageId(), Destination: r.GetDestination(),
 		Type: schemas.DestinationType(r.GetDestinationType()), Err: ErrorFromProto(r.GetError()),
 	}
+	if r.GetReply() != nil {
+		result.Reply = new(ReceivedFromProto(r.GetReply()))
+	}
+	return result
 }
 
 // ReceivedToProto keeps nil.
@@ -118,10 +126,10 @@ func ReceivedFromProto(r *protocol.Received) profiles.Received {
 
 // EventToProto converts a listener's event.
 func EventToProto(e profiles.Event) *protocol.Event {
-	return &protocol.Event{Type: string(e.Type), MessageId: e.MessageID, Error: ErrorToProto(e.Err)}
+	return &protocol.Event{Type: string(e.Type), MessageId: e.MessageID, Destination: e.Destination, Error: ErrorToProto(e.Err)}
 }
 
 // EventFromProto undoes EventToProto.
 func EventFromProto(e *protocol.Event) profiles.Event {
-	return profiles.Event{Type: profiles.EventType(e.GetType()), MessageID: e.GetMessageId(), Err: ErrorFromProto(e.GetError())}
+	return profiles.Event{Type: profiles.EventType(e.GetType()), MessageID: e.GetMessageId(), Destination: e.GetDestination(), Err: ErrorFromProto(e.GetError())}
 }

@@ -53,6 +53,9 @@ func ToStatus(err error) error {
 	return detailed.Err()
 }
 
+// PluginGone is the code of a call that the plugin did not live to answer.
+const PluginGone = "PluginGone"
+
 // FromStatus gives back what ToStatus was given: schemas.Problems or a *jms.Error.
 // Any other failure of a call means that the plugin could not be reached.
 func FromStatus(err error) error {
@@ -74,5 +77,5 @@ func FromStatus(err error) error {
 		}
 		return problems
 	}
-	return jms.Errorf(jms.ErrUnavailable, "the plugin did not answer: %s", ended.Message())
+	return &jms.Error{Kind: jms.ErrUnavailable, Code: PluginGone, Message: "the plugin has crashed or been closed: " + ended.Message()}
 }

@@ -132,12 +132,14 @@ func (x *Setting) GetValue() []byte {
 }
 
 type Settings struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Connection    []*Setting             `protobuf:"bytes,1,rep,name=connection,proto3" json:"connection,omitempty"`
-	Operation     []*Setting             `protobuf:"bytes,2,rep,name=operation,proto3" json:"operation,omitempty"`
-	Container     []*Setting             `protobuf:"bytes,3,rep,name=container,proto3" json:"container,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Connection []*Setting             `protobuf:"bytes,1,rep,name=connection,proto3" json:"connection,omitempty"`
+	Operation  []*Setting             `protobuf:"bytes,2,rep,name=operation,proto3" json:"operation,omitempty"`
+	Container  []*Setting             `protobuf:"bytes,3,rep,name=container,proto3" json:"container,omitempty"`
+	// For a Move to another broker: the connection to that one.
+	TargetConnection []*Setting `protobuf:"bytes,4,rep,name=target_connection,json=targetConnection,proto3" json:"target_connection,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Settings) Reset() {
@@ -187,6 +189,13 @@ func (x *Settings) GetOperation() []*Setting {
 func (x *Settings) GetContainer() []*Setting {
 	if x != nil {
 		return x.Container
+	}
+	return nil
+}
+
+func (x *Settings) GetTargetConnection() []*Setting {
+	if x != nil {
+		return x.TargetConnection
 	}
 	return nil
 }
@@ -275,7 +284,7 @@ func (x *JsonDocument) GetJson() []byte {
 
 type ValidateRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "send", "get" or "listen"; empty checks the connection alone.
+	// An operation's id, as Describe gives it; empty checks the connection alone.
 	Operation     string    `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
 	Settings      *Settings `protobuf:"bytes,2,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -903,10 +912,12 @@ type Document struct {
 	DeliveryMode     string                 `protobuf:"bytes,10,opt,name=delivery_mode,json=deliveryMode,proto3" json:"delivery_mode,omitempty"`
 	Properties       []*Property            `protobuf:"bytes,11,rep,name=properties,proto3" json:"properties,omitempty"`
 	// Stands in for a document that the host could not produce, and fails its transaction batch.
-	Error         *Error `protobuf:"bytes,12,opt,name=error,proto3" json:"error,omitempty"`
-	SenderId      string `protobuf:"bytes,13,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Error               *Error `protobuf:"bytes,12,opt,name=error,proto3" json:"error,omitempty"`
+	SenderId            string `protobuf:"bytes,13,opt,name=sender_id,json=senderId,proto3" json:"sender_id,omitempty"`
+	DeliveryDelayMillis *int64 `protobuf:"zigzag64,14,opt,name=delivery_delay_millis,json=deliveryDelayMillis,proto3,oneof" json:"delivery_delay_millis,omitempty"`
+	GroupId             string `protobuf:"bytes,15,opt,name=group_id,json=groupId,proto3" json:"group_id,omitempty"`
+	unknownFields       protoimpl.UnknownFields
+	sizeCache           protoimpl.SizeCache
 }
 
 func (x *Document) Reset() {
@@ -1026,6 +1037,20 @@ func (x *Document) GetError() *Error {
 func (x *Document) GetSenderId() string {
 	if x != nil {
 		return x.SenderId
+	}
+	return ""
+}
+
+func (x *Document) GetDeliveryDelayMillis() int64 {
+	if x != nil && x.DeliveryDelayMillis != nil {
+		return *x.DeliveryDelayMillis
+	}
+	return 0
+}
+
+func (x *Document) GetGroupId() string {
+	if x != nil {
+		return x.GroupId
 	}
 	return ""
 }
@@ -1386,8 +1411,10 @@ type SendResult struct {
 	Destination     string                 `protobuf:"bytes,2,opt,name=destination,proto3" json:"destination,omitempty"`
 	DestinationType string                 `protobuf:"bytes,3,opt,name=destination_type,json=destinationType,proto3" json:"destination_type,omitempty"`
 	Error           *Error                 `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Set for a Request that has no error.
+	Reply         *Received `protobuf:"bytes,5,opt,name=reply,proto3" json:"reply,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SendResult) Reset() {
@@ -1444,6 +1471,13 @@ func (x *SendResult) GetDestinationType() string {
 func (x *SendResult) GetError() *Error {
 	if x != nil {
 		return x.Error
+	}
+	return nil
+}
+
+func (x *SendResult) GetReply() *Received {
+	if x != nil {
+		return x.Reply
 	}
 	return nil
 }
@@ -1777,7 +1811,13 @@ type Outcome struct {
 	Permanent bool   `protobuf:"varint,4,opt,name=permanent,proto3" json:"permanent,omitempty"`
 	Reason    string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// Asks for a verdict once a success is settled; at least once only.
-	Confirm       bool `protobuf:"varint,6,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	Confirm bool `protobuf:"varint,6,opt,name=confirm,proto3" json:"confirm,omitempty"`
+	// What a success publishes. With either, the slot waits for a verdict, and the execution fails if they are refused.
+	Documents []*Document `protobuf:"bytes,7,rep,name=documents,proto3" json:"documents,omitempty"`
+	// The plugin gives it its destination and its correlation id.
+	Reply *Document `protobuf:"bytes,8,opt,name=reply,proto3" json:"reply,omitempty"`
+	// A withdrawn delivery did not start.
+	Skipped       bool `protobuf:"varint,9,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1854,18 +1894,42 @@ func (x *Outcome) GetConfirm() bool {
 	return false
 }
 
+func (x *Outcome) GetDocuments() []*Document {
+	if x != nil {
+		return x.Documents
+	}
+	return nil
+}
+
+func (x *Outcome) GetReply() *Document {
+	if x != nil {
+		return x.Reply
+	}
+	return nil
+}
+
+func (x *Outcome) GetSkipped() bool {
+	if x != nil {
+		return x.Skipped
+	}
+	return false
+}
+
 type ListenResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Set in the first response, once the subscription is in force.
+	// Set in the first response, after the first attempt to connect. A connected event says that one has succeeded.
 	Opened     *ListenOpened `protobuf:"bytes,1,opt,name=opened,proto3" json:"opened,omitempty"`
 	Deliveries []*Delivery   `protobuf:"bytes,2,rep,name=deliveries,proto3" json:"deliveries,omitempty"`
 	Verdicts   []*Verdict    `protobuf:"bytes,3,rep,name=verdicts,proto3" json:"verdicts,omitempty"`
 	Events     []*Event      `protobuf:"bytes,4,rep,name=events,proto3" json:"events,omitempty"`
 	// No more deliveries follow. At least once, those that have not started must not
 	// start. At most once, they are settled already, and all must run.
-	Drained       bool `protobuf:"varint,5,opt,name=drained,proto3" json:"drained,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Drained bool `protobuf:"varint,5,opt,name=drained,proto3" json:"drained,omitempty"`
+	// Unless 0: the deliveries up to this id went back to the broker with a broken link, and will come again under
+	// new ids. Those that wait for a slot or a retry should be reported as skipped. It applies before the verdicts.
+	WithdrawnThrough uint64 `protobuf:"varint,6,opt,name=withdrawn_through,json=withdrawnThrough,proto3" json:"withdrawn_through,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ListenResponse) Reset() {
@@ -1933,6 +1997,13 @@ func (x *ListenResponse) GetDrained() bool {
 	return false
 }
 
+func (x *ListenResponse) GetWithdrawnThrough() uint64 {
+	if x != nil {
+		return x.WithdrawnThrough
+	}
+	return 0
+}
+
 type ListenOpened struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	Concurrency      int32                  `protobuf:"varint,1,opt,name=concurrency,proto3" json:"concurrency,omitempty"`
@@ -1940,10 +2011,12 @@ type ListenOpened struct {
 	AcknowledgeMode  string                 `protobuf:"bytes,3,opt,name=acknowledge_mode,json=acknowledgeMode,proto3" json:"acknowledge_mode,omitempty"`
 	Transacted       bool                   `protobuf:"varint,4,opt,name=transacted,proto3" json:"transacted,omitempty"`
 	StopTimeoutNanos int64                  `protobuf:"varint,5,opt,name=stop_timeout_nanos,json=stopTimeoutNanos,proto3" json:"stop_timeout_nanos,omitempty"`
-	// What is listened to. For a new temporary destination, this is how the host learns its name.
-	Destination   string `protobuf:"bytes,6,opt,name=destination,proto3" json:"destination,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// What is listened to, if the first attempt succeeded.
+	Destination string `protobuf:"bytes,6,opt,name=destination,proto3" json:"destination,omitempty"`
+	// The size guard of the documents that executions publish.
+	MaxMessageSize int64 `protobuf:"varint,7,opt,name=max_message_size,json=maxMessageSize,proto3" json:"max_message_size,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ListenOpened) Reset() {
@@ -2018,6 +2091,13 @@ func (x *ListenOpened) GetDestination() string {
 	return ""
 }
 
+func (x *ListenOpened) GetMaxMessageSize() int64 {
+	if x != nil {
+		return x.MaxMessageSize
+	}
+	return 0
+}
+
 type Delivery struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            uint64                 `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -2076,7 +2156,7 @@ type Verdict struct {
 	// The document to run again, in the same slot, after the delay. Without it, the slot is free.
 	Retry      *Received `protobuf:"bytes,2,opt,name=retry,proto3" json:"retry,omitempty"`
 	DelayNanos int64     `protobuf:"varint,3,opt,name=delay_nanos,json=delayNanos,proto3" json:"delay_nanos,omitempty"`
-	// A success could not be settled.
+	// A success could not be settled, or its documents not published.
 	Error         *Error `protobuf:"bytes,4,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2142,10 +2222,13 @@ func (x *Verdict) GetError() *Error {
 
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// retrying, dead_lettered, dead_letter_failed or dropped.
-	Type          string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
-	MessageId     string `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Error         *Error `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	// Of the connection: connected, reconnecting, standby or gap.
+	// Of a message: retrying, dead_lettered, dead_letter_failed, dropped or reply_dropped.
+	Type      string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	MessageId string `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Error     *Error `protobuf:"bytes,3,opt,name=error,proto3" json:"error,omitempty"`
+	// With connected and gap. For a new temporary destination, this is how the host learns its name.
+	Destination   string `protobuf:"bytes,4,opt,name=destination,proto3" json:"destination,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2201,6 +2284,270 @@ func (x *Event) GetError() *Error {
 	return nil
 }
 
+func (x *Event) GetDestination() string {
+	if x != nil {
+		return x.Destination
+	}
+	return ""
+}
+
+type MoveRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Settings      *Settings              `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	Stop          bool                   `protobuf:"varint,2,opt,name=stop,proto3" json:"stop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MoveRequest) Reset() {
+	*x = MoveRequest{}
+	mi := &file_v1_connector_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveRequest) ProtoMessage() {}
+
+func (x *MoveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_v1_connector_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveRequest.ProtoReflect.Descriptor instead.
+func (*MoveRequest) Descriptor() ([]byte, []int) {
+	return file_v1_connector_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *MoveRequest) GetSettings() *Settings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *MoveRequest) GetStop() bool {
+	if x != nil {
+		return x.Stop
+	}
+	return false
+}
+
+type MoveResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Results []*MoveResult          `protobuf:"bytes,1,rep,name=results,proto3" json:"results,omitempty"`
+	// As a listener's events of the connection.
+	Events []*Event `protobuf:"bytes,2,rep,name=events,proto3" json:"events,omitempty"`
+	// Why the call ends though the source may have more.
+	Warning       string `protobuf:"bytes,3,opt,name=warning,proto3" json:"warning,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MoveResponse) Reset() {
+	*x = MoveResponse{}
+	mi := &file_v1_connector_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveResponse) ProtoMessage() {}
+
+func (x *MoveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_v1_connector_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveResponse.ProtoReflect.Descriptor instead.
+func (*MoveResponse) Descriptor() ([]byte, []int) {
+	return file_v1_connector_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *MoveResponse) GetResults() []*MoveResult {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *MoveResponse) GetEvents() []*Event {
+	if x != nil {
+		return x.Events
+	}
+	return nil
+}
+
+func (x *MoveResponse) GetWarning() string {
+	if x != nil {
+		return x.Warning
+	}
+	return ""
+}
+
+type MoveResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The id that the message had at the source.
+	SourceMessageId string      `protobuf:"bytes,1,opt,name=source_message_id,json=sourceMessageId,proto3" json:"source_message_id,omitempty"`
+	Result          *SendResult `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *MoveResult) Reset() {
+	*x = MoveResult{}
+	mi := &file_v1_connector_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveResult) ProtoMessage() {}
+
+func (x *MoveResult) ProtoReflect() protoreflect.Message {
+	mi := &file_v1_connector_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveResult.ProtoReflect.Descriptor instead.
+func (*MoveResult) Descriptor() ([]byte, []int) {
+	return file_v1_connector_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *MoveResult) GetSourceMessageId() string {
+	if x != nil {
+		return x.SourceMessageId
+	}
+	return ""
+}
+
+func (x *MoveResult) GetResult() *SendResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+type UnsubscribeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnsubscribeResponse) Reset() {
+	*x = UnsubscribeResponse{}
+	mi := &file_v1_connector_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnsubscribeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnsubscribeResponse) ProtoMessage() {}
+
+func (x *UnsubscribeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_v1_connector_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnsubscribeResponse.ProtoReflect.Descriptor instead.
+func (*UnsubscribeResponse) Descriptor() ([]byte, []int) {
+	return file_v1_connector_proto_rawDescGZIP(), []int{32}
+}
+
+type XaResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of a prepare: the branch held no work, and has ended.
+	ReadOnly bool `protobuf:"varint,1,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
+	// Of a recover: the prepared branches, as the field xid takes them.
+	Xids          []string `protobuf:"bytes,2,rep,name=xids,proto3" json:"xids,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *XaResponse) Reset() {
+	*x = XaResponse{}
+	mi := &file_v1_connector_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *XaResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*XaResponse) ProtoMessage() {}
+
+func (x *XaResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_v1_connector_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use XaResponse.ProtoReflect.Descriptor instead.
+func (*XaResponse) Descriptor() ([]byte, []int) {
+	return file_v1_connector_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *XaResponse) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
+}
+
+func (x *XaResponse) GetXids() []string {
+	if x != nil {
+		return x.Xids
+	}
+	return nil
+}
+
 var File_v1_connector_proto protoreflect.FileDescriptor
 
 const file_v1_connector_proto_rawDesc = "" +
@@ -2208,13 +2555,14 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\x12v1/connector.proto\x12\x0fjmsconnector.v1\"/\n" +
 	"\aSetting\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value\"\xb4\x01\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\xfb\x01\n" +
 	"\bSettings\x128\n" +
 	"\n" +
 	"connection\x18\x01 \x03(\v2\x18.jmsconnector.v1.SettingR\n" +
 	"connection\x126\n" +
 	"\toperation\x18\x02 \x03(\v2\x18.jmsconnector.v1.SettingR\toperation\x126\n" +
-	"\tcontainer\x18\x03 \x03(\v2\x18.jmsconnector.v1.SettingR\tcontainer\"\x11\n" +
+	"\tcontainer\x18\x03 \x03(\v2\x18.jmsconnector.v1.SettingR\tcontainer\x12E\n" +
+	"\x11target_connection\x18\x04 \x03(\v2\x18.jmsconnector.v1.SettingR\x10targetConnection\"\x11\n" +
 	"\x0fDescribeRequest\"\"\n" +
 	"\fJsonDocument\x12\x12\n" +
 	"\x04json\x18\x01 \x01(\fR\x04json\"f\n" +
@@ -2261,7 +2609,7 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\x05value\"A\n" +
 	"\n" +
 	"Properties\x123\n" +
-	"\aentries\x18\x01 \x03(\v2\x19.jmsconnector.v1.PropertyR\aentries\"\x9a\x04\n" +
+	"\aentries\x18\x01 \x03(\v2\x19.jmsconnector.v1.PropertyR\aentries\"\x88\x05\n" +
 	"\bDocument\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\fR\x04body\x12 \n" +
 	"\vdestination\x18\x02 \x01(\tR\vdestination\x12)\n" +
@@ -2278,9 +2626,12 @@ const file_v1_connector_proto_rawDesc = "" +
 	"properties\x18\v \x03(\v2\x19.jmsconnector.v1.PropertyR\n" +
 	"properties\x12,\n" +
 	"\x05error\x18\f \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\x12\x1b\n" +
-	"\tsender_id\x18\r \x01(\tR\bsenderIdB\v\n" +
+	"\tsender_id\x18\r \x01(\tR\bsenderId\x127\n" +
+	"\x15delivery_delay_millis\x18\x0e \x01(\x12H\x02R\x13deliveryDelayMillis\x88\x01\x01\x12\x19\n" +
+	"\bgroup_id\x18\x0f \x01(\tR\agroupIdB\v\n" +
 	"\t_priorityB\x16\n" +
-	"\x14_time_to_live_millis\"\xd4\x05\n" +
+	"\x14_time_to_live_millisB\x18\n" +
+	"\x16_delivery_delay_millis\"\xd4\x05\n" +
 	"\bReceived\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\fR\x04body\x12)\n" +
 	"\x10destination_type\x18\x02 \x01(\tR\x0fdestinationType\x129\n" +
@@ -2318,14 +2669,15 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\n" +
 	"SendOpened\x12(\n" +
 	"\x10max_message_size\x18\x01 \x01(\x03R\x0emaxMessageSize\x12)\n" +
-	"\x10destination_type\x18\x02 \x01(\tR\x0fdestinationType\"\xa6\x01\n" +
+	"\x10destination_type\x18\x02 \x01(\tR\x0fdestinationType\"\xd7\x01\n" +
 	"\n" +
 	"SendResult\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x12 \n" +
 	"\vdestination\x18\x02 \x01(\tR\vdestination\x12)\n" +
 	"\x10destination_type\x18\x03 \x01(\tR\x0fdestinationType\x12,\n" +
-	"\x05error\x18\x04 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\"\x83\x01\n" +
+	"\x05error\x18\x04 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\x12/\n" +
+	"\x05reply\x18\x05 \x01(\v2\x19.jmsconnector.v1.ReceivedR\x05reply\"\x83\x01\n" +
 	"\n" +
 	"GetRequest\x125\n" +
 	"\bsettings\x18\x01 \x01(\v2\x19.jmsconnector.v1.SettingsR\bsettings\x12\x12\n" +
@@ -2349,14 +2701,17 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\boutcomes\x18\x02 \x03(\v2\x18.jmsconnector.v1.OutcomeR\boutcomes\x12\x12\n" +
 	"\x04stop\x18\x03 \x01(\bR\x04stop\x12\x16\n" +
 	"\x06finish\x18\x04 \x01(\bR\x06finish\x12 \n" +
-	"\vinterrupted\x18\x05 \x03(\x04R\vinterrupted\"\xa8\x01\n" +
+	"\vinterrupted\x18\x05 \x03(\x04R\vinterrupted\"\xac\x02\n" +
 	"\aOutcome\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12%\n" +
 	"\x0eduration_nanos\x18\x02 \x01(\x03R\rdurationNanos\x12\x16\n" +
 	"\x06failed\x18\x03 \x01(\bR\x06failed\x12\x1c\n" +
 	"\tpermanent\x18\x04 \x01(\bR\tpermanent\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x12\x18\n" +
-	"\aconfirm\x18\x06 \x01(\bR\aconfirm\"\x82\x02\n" +
+	"\aconfirm\x18\x06 \x01(\bR\aconfirm\x127\n" +
+	"\tdocuments\x18\a \x03(\v2\x19.jmsconnector.v1.DocumentR\tdocuments\x12/\n" +
+	"\x05reply\x18\b \x01(\v2\x19.jmsconnector.v1.DocumentR\x05reply\x12\x18\n" +
+	"\askipped\x18\t \x01(\bR\askipped\"\xaf\x02\n" +
 	"\x0eListenResponse\x125\n" +
 	"\x06opened\x18\x01 \x01(\v2\x1d.jmsconnector.v1.ListenOpenedR\x06opened\x129\n" +
 	"\n" +
@@ -2364,7 +2719,8 @@ const file_v1_connector_proto_rawDesc = "" +
 	"deliveries\x124\n" +
 	"\bverdicts\x18\x03 \x03(\v2\x18.jmsconnector.v1.VerdictR\bverdicts\x12.\n" +
 	"\x06events\x18\x04 \x03(\v2\x16.jmsconnector.v1.EventR\x06events\x12\x18\n" +
-	"\adrained\x18\x05 \x01(\bR\adrained\"\xf4\x01\n" +
+	"\adrained\x18\x05 \x01(\bR\adrained\x12+\n" +
+	"\x11withdrawn_through\x18\x06 \x01(\x04R\x10withdrawnThrough\"\x9e\x02\n" +
 	"\fListenOpened\x12 \n" +
 	"\vconcurrency\x18\x01 \x01(\x05R\vconcurrency\x12'\n" +
 	"\x0fdelivery_policy\x18\x02 \x01(\tR\x0edeliveryPolicy\x12)\n" +
@@ -2373,7 +2729,8 @@ const file_v1_connector_proto_rawDesc = "" +
 	"transacted\x18\x04 \x01(\bR\n" +
 	"transacted\x12,\n" +
 	"\x12stop_timeout_nanos\x18\x05 \x01(\x03R\x10stopTimeoutNanos\x12 \n" +
-	"\vdestination\x18\x06 \x01(\tR\vdestination\"Q\n" +
+	"\vdestination\x18\x06 \x01(\tR\vdestination\x12(\n" +
+	"\x10max_message_size\x18\a \x01(\x03R\x0emaxMessageSize\"Q\n" +
 	"\bDelivery\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x125\n" +
 	"\bdocument\x18\x02 \x01(\v2\x19.jmsconnector.v1.ReceivedR\bdocument\"\x99\x01\n" +
@@ -2382,17 +2739,34 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\x05retry\x18\x02 \x01(\v2\x19.jmsconnector.v1.ReceivedR\x05retry\x12\x1f\n" +
 	"\vdelay_nanos\x18\x03 \x01(\x03R\n" +
 	"delayNanos\x12,\n" +
-	"\x05error\x18\x04 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\"h\n" +
+	"\x05error\x18\x04 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\"\x8a\x01\n" +
 	"\x05Event\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tR\tmessageId\x12,\n" +
-	"\x05error\x18\x03 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error*\x8b\x01\n" +
+	"\x05error\x18\x03 \x01(\v2\x16.jmsconnector.v1.ErrorR\x05error\x12 \n" +
+	"\vdestination\x18\x04 \x01(\tR\vdestination\"X\n" +
+	"\vMoveRequest\x125\n" +
+	"\bsettings\x18\x01 \x01(\v2\x19.jmsconnector.v1.SettingsR\bsettings\x12\x12\n" +
+	"\x04stop\x18\x02 \x01(\bR\x04stop\"\x8f\x01\n" +
+	"\fMoveResponse\x125\n" +
+	"\aresults\x18\x01 \x03(\v2\x1b.jmsconnector.v1.MoveResultR\aresults\x12.\n" +
+	"\x06events\x18\x02 \x03(\v2\x16.jmsconnector.v1.EventR\x06events\x12\x18\n" +
+	"\awarning\x18\x03 \x01(\tR\awarning\"m\n" +
+	"\n" +
+	"MoveResult\x12*\n" +
+	"\x11source_message_id\x18\x01 \x01(\tR\x0fsourceMessageId\x123\n" +
+	"\x06result\x18\x02 \x01(\v2\x1b.jmsconnector.v1.SendResultR\x06result\"\x15\n" +
+	"\x13UnsubscribeResponse\"=\n" +
+	"\n" +
+	"XaResponse\x12\x1b\n" +
+	"\tread_only\x18\x01 \x01(\bR\breadOnly\x12\x12\n" +
+	"\x04xids\x18\x02 \x03(\tR\x04xids*\x8b\x01\n" +
 	"\x0fDestinationKind\x12\x1a\n" +
 	"\x16DESTINATION_KIND_QUEUE\x10\x00\x12\x1a\n" +
 	"\x16DESTINATION_KIND_TOPIC\x10\x01\x12\x1f\n" +
 	"\x1bDESTINATION_KIND_TEMP_QUEUE\x10\x02\x12\x1f\n" +
-	"\x1bDESTINATION_KIND_TEMP_TOPIC\x10\x032\xa1\x04\n" +
+	"\x1bDESTINATION_KIND_TEMP_TOPIC\x10\x032\xc4\x06\n" +
 	"\tConnector\x12K\n" +
 	"\bDescribe\x12 .jmsconnector.v1.DescribeRequest\x1a\x1d.jmsconnector.v1.JsonDocument\x12O\n" +
 	"\bValidate\x12 .jmsconnector.v1.ValidateRequest\x1a!.jmsconnector.v1.ValidateResponse\x12T\n" +
@@ -2400,7 +2774,11 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\x06Browse\x12\x19.jmsconnector.v1.Settings\x1a\x1d.jmsconnector.v1.JsonDocument\x12G\n" +
 	"\x04Send\x12\x1c.jmsconnector.v1.SendRequest\x1a\x1d.jmsconnector.v1.SendResponse(\x010\x01\x12D\n" +
 	"\x03Get\x12\x1b.jmsconnector.v1.GetRequest\x1a\x1c.jmsconnector.v1.GetResponse(\x010\x01\x12M\n" +
-	"\x06Listen\x12\x1e.jmsconnector.v1.ListenRequest\x1a\x1f.jmsconnector.v1.ListenResponse(\x010\x01BDZBgithub.com/jms-connector/jms-connector/plugin/protocol/v1;protocolb\x06proto3"
+	"\x06Listen\x12\x1e.jmsconnector.v1.ListenRequest\x1a\x1f.jmsconnector.v1.ListenResponse(\x010\x01\x12J\n" +
+	"\aRequest\x12\x1c.jmsconnector.v1.SendRequest\x1a\x1d.jmsconnector.v1.SendResponse(\x010\x01\x12G\n" +
+	"\x04Move\x12\x1c.jmsconnector.v1.MoveRequest\x1a\x1d.jmsconnector.v1.MoveResponse(\x010\x01\x12N\n" +
+	"\vUnsubscribe\x12\x19.jmsconnector.v1.Settings\x1a$.jmsconnector.v1.UnsubscribeResponse\x12<\n" +
+	"\x02Xa\x12\x19.jmsconnector.v1.Settings\x1a\x1b.jmsconnector.v1.XaResponseBDZBgithub.com/jms-connector/jms-connector/plugin/protocol/v1;protocolb\x06proto3"
 
 var (
 	file_v1_connector_proto_rawDescOnce sync.Once
@@ -2415,7 +2793,7 @@ func file_v1_connector_proto_rawDescGZIP() []byte {
 }
 
 var file_v1_connector_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_v1_connector_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_v1_connector_proto_goTypes = []any{
 	(DestinationKind)(0),           // 0: jmsconnector.v1.DestinationKind
 	(*Setting)(nil),                // 1: jmsconnector.v1.Setting
@@ -2447,61 +2825,82 @@ var file_v1_connector_proto_goTypes = []any{
 	(*Delivery)(nil),               // 27: jmsconnector.v1.Delivery
 	(*Verdict)(nil),                // 28: jmsconnector.v1.Verdict
 	(*Event)(nil),                  // 29: jmsconnector.v1.Event
+	(*MoveRequest)(nil),            // 30: jmsconnector.v1.MoveRequest
+	(*MoveResponse)(nil),           // 31: jmsconnector.v1.MoveResponse
+	(*MoveResult)(nil),             // 32: jmsconnector.v1.MoveResult
+	(*UnsubscribeResponse)(nil),    // 33: jmsconnector.v1.UnsubscribeResponse
+	(*XaResponse)(nil),             // 34: jmsconnector.v1.XaResponse
 }
 var file_v1_connector_proto_depIdxs = []int32{
 	1,  // 0: jmsconnector.v1.Settings.connection:type_name -> jmsconnector.v1.Setting
 	1,  // 1: jmsconnector.v1.Settings.operation:type_name -> jmsconnector.v1.Setting
 	1,  // 2: jmsconnector.v1.Settings.container:type_name -> jmsconnector.v1.Setting
-	2,  // 3: jmsconnector.v1.ValidateRequest.settings:type_name -> jmsconnector.v1.Settings
-	8,  // 4: jmsconnector.v1.Failure.error:type_name -> jmsconnector.v1.Error
-	9,  // 5: jmsconnector.v1.Failure.problems:type_name -> jmsconnector.v1.Problem
-	12, // 6: jmsconnector.v1.Property.map_value:type_name -> jmsconnector.v1.Properties
-	12, // 7: jmsconnector.v1.Property.list_value:type_name -> jmsconnector.v1.Properties
-	11, // 8: jmsconnector.v1.Properties.entries:type_name -> jmsconnector.v1.Property
-	11, // 9: jmsconnector.v1.Document.properties:type_name -> jmsconnector.v1.Property
-	8,  // 10: jmsconnector.v1.Document.error:type_name -> jmsconnector.v1.Error
-	11, // 11: jmsconnector.v1.Received.properties:type_name -> jmsconnector.v1.Property
-	0,  // 12: jmsconnector.v1.Received.destination_kind:type_name -> jmsconnector.v1.DestinationKind
-	0,  // 13: jmsconnector.v1.Received.reply_to_kind:type_name -> jmsconnector.v1.DestinationKind
-	2,  // 14: jmsconnector.v1.SendRequest.settings:type_name -> jmsconnector.v1.Settings
-	13, // 15: jmsconnector.v1.SendRequest.documents:type_name -> jmsconnector.v1.Document
-	17, // 16: jmsconnector.v1.SendResponse.opened:type_name -> jmsconnector.v1.SendOpened
-	18, // 17: jmsconnector.v1.SendResponse.results:type_name -> jmsconnector.v1.SendResult
-	8,  // 18: jmsconnector.v1.SendResult.error:type_name -> jmsconnector.v1.Error
-	2,  // 19: jmsconnector.v1.GetRequest.settings:type_name -> jmsconnector.v1.Settings
-	21, // 20: jmsconnector.v1.GetResponse.opened:type_name -> jmsconnector.v1.GetOpened
-	22, // 21: jmsconnector.v1.GetResponse.items:type_name -> jmsconnector.v1.GetItem
-	14, // 22: jmsconnector.v1.GetItem.document:type_name -> jmsconnector.v1.Received
-	8,  // 23: jmsconnector.v1.GetItem.error:type_name -> jmsconnector.v1.Error
-	2,  // 24: jmsconnector.v1.ListenRequest.settings:type_name -> jmsconnector.v1.Settings
-	24, // 25: jmsconnector.v1.ListenRequest.outcomes:type_name -> jmsconnector.v1.Outcome
-	26, // 26: jmsconnector.v1.ListenResponse.opened:type_name -> jmsconnector.v1.ListenOpened
-	27, // 27: jmsconnector.v1.ListenResponse.deliveries:type_name -> jmsconnector.v1.Delivery
-	28, // 28: jmsconnector.v1.ListenResponse.verdicts:type_name -> jmsconnector.v1.Verdict
-	29, // 29: jmsconnector.v1.ListenResponse.events:type_name -> jmsconnector.v1.Event
-	14, // 30: jmsconnector.v1.Delivery.document:type_name -> jmsconnector.v1.Received
-	14, // 31: jmsconnector.v1.Verdict.retry:type_name -> jmsconnector.v1.Received
-	8,  // 32: jmsconnector.v1.Verdict.error:type_name -> jmsconnector.v1.Error
-	8,  // 33: jmsconnector.v1.Event.error:type_name -> jmsconnector.v1.Error
-	3,  // 34: jmsconnector.v1.Connector.Describe:input_type -> jmsconnector.v1.DescribeRequest
-	5,  // 35: jmsconnector.v1.Connector.Validate:input_type -> jmsconnector.v1.ValidateRequest
-	2,  // 36: jmsconnector.v1.Connector.TestConnection:input_type -> jmsconnector.v1.Settings
-	2,  // 37: jmsconnector.v1.Connector.Browse:input_type -> jmsconnector.v1.Settings
-	15, // 38: jmsconnector.v1.Connector.Send:input_type -> jmsconnector.v1.SendRequest
-	19, // 39: jmsconnector.v1.Connector.Get:input_type -> jmsconnector.v1.GetRequest
-	23, // 40: jmsconnector.v1.Connector.Listen:input_type -> jmsconnector.v1.ListenRequest
-	4,  // 41: jmsconnector.v1.Connector.Describe:output_type -> jmsconnector.v1.JsonDocument
-	6,  // 42: jmsconnector.v1.Connector.Validate:output_type -> jmsconnector.v1.ValidateResponse
-	7,  // 43: jmsconnector.v1.Connector.TestConnection:output_type -> jmsconnector.v1.TestConnectionResponse
-	4,  // 44: jmsconnector.v1.Connector.Browse:output_type -> jmsconnector.v1.JsonDocument
-	16, // 45: jmsconnector.v1.Connector.Send:output_type -> jmsconnector.v1.SendResponse
-	20, // 46: jmsconnector.v1.Connector.Get:output_type -> jmsconnector.v1.GetResponse
-	25, // 47: jmsconnector.v1.Connector.Listen:output_type -> jmsconnector.v1.ListenResponse
-	41, // [41:48] is the sub-list for method output_type
-	34, // [34:41] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	1,  // 3: jmsconnector.v1.Settings.target_connection:type_name -> jmsconnector.v1.Setting
+	2,  // 4: jmsconnector.v1.ValidateRequest.settings:type_name -> jmsconnector.v1.Settings
+	8,  // 5: jmsconnector.v1.Failure.error:type_name -> jmsconnector.v1.Error
+	9,  // 6: jmsconnector.v1.Failure.problems:type_name -> jmsconnector.v1.Problem
+	12, // 7: jmsconnector.v1.Property.map_value:type_name -> jmsconnector.v1.Properties
+	12, // 8: jmsconnector.v1.Property.list_value:type_name -> jmsconnector.v1.Properties
+	11, // 9: jmsconnector.v1.Properties.entries:type_name -> jmsconnector.v1.Property
+	11, // 10: jmsconnector.v1.Document.properties:type_name -> jmsconnector.v1.Property
+	8,  // 11: jmsconnector.v1.Document.error:type_name -> jmsconnector.v1.Error
+	11, // 12: jmsconnector.v1.Received.properties:type_name -> jmsconnector.v1.Property
+	0,  // 13: jmsconnector.v1.Received.destination_kind:type_name -> jmsconnector.v1.DestinationKind
+	0,  // 14: jmsconnector.v1.Received.reply_to_kind:type_name -> jmsconnector.v1.DestinationKind
+	2,  // 15: jmsconnector.v1.SendRequest.settings:type_name -> jmsconnector.v1.Settings
+	13, // 16: jmsconnector.v1.SendRequest.documents:type_name -> jmsconnector.v1.Document
+	17, // 17: jmsconnector.v1.SendResponse.opened:type_name -> jmsconnector.v1.SendOpened
+	18, // 18: jmsconnector.v1.SendResponse.results:type_name -> jmsconnector.v1.SendResult
+	8,  // 19: jmsconnector.v1.SendResult.error:type_name -> jmsconnector.v1.Error
+	14, // 20: jmsconnector.v1.SendResult.reply:type_name -> jmsconnector.v1.Received
+	2,  // 21: jmsconnector.v1.GetRequest.settings:type_name -> jmsconnector.v1.Settings
+	21, // 22: jmsconnector.v1.GetResponse.opened:type_name -> jmsconnector.v1.GetOpened
+	22, // 23: jmsconnector.v1.GetResponse.items:type_name -> jmsconnector.v1.GetItem
+	14, // 24: jmsconnector.v1.GetItem.document:type_name -> jmsconnector.v1.Received
+	8,  // 25: jmsconnector.v1.GetItem.error:type_name -> jmsconnector.v1.Error
+	2,  // 26: jmsconnector.v1.ListenRequest.settings:type_name -> jmsconnector.v1.Settings
+	24, // 27: jmsconnector.v1.ListenRequest.outcomes:type_name -> jmsconnector.v1.Outcome
+	13, // 28: jmsconnector.v1.Outcome.documents:type_name -> jmsconnector.v1.Document
+	13, // 29: jmsconnector.v1.Outcome.reply:type_name -> jmsconnector.v1.Document
+	26, // 30: jmsconnector.v1.ListenResponse.opened:type_name -> jmsconnector.v1.ListenOpened
+	27, // 31: jmsconnector.v1.ListenResponse.deliveries:type_name -> jmsconnector.v1.Delivery
+	28, // 32: jmsconnector.v1.ListenResponse.verdicts:type_name -> jmsconnector.v1.Verdict
+	29, // 33: jmsconnector.v1.ListenResponse.events:type_name -> jmsconnector.v1.Event
+	14, // 34: jmsconnector.v1.Delivery.document:type_name -> jmsconnector.v1.Received
+	14, // 35: jmsconnector.v1.Verdict.retry:type_name -> jmsconnector.v1.Received
+	8,  // 36: jmsconnector.v1.Verdict.error:type_name -> jmsconnector.v1.Error
+	8,  // 37: jmsconnector.v1.Event.error:type_name -> jmsconnector.v1.Error
+	2,  // 38: jmsconnector.v1.MoveRequest.settings:type_name -> jmsconnector.v1.Settings
+	32, // 39: jmsconnector.v1.MoveResponse.results:type_name -> jmsconnector.v1.MoveResult
+	29, // 40: jmsconnector.v1.MoveResponse.events:type_name -> jmsconnector.v1.Event
+	18, // 41: jmsconnector.v1.MoveResult.result:type_name -> jmsconnector.v1.SendResult
+	3,  // 42: jmsconnector.v1.Connector.Describe:input_type -> jmsconnector.v1.DescribeRequest
+	5,  // 43: jmsconnector.v1.Connector.Validate:input_type -> jmsconnector.v1.ValidateRequest
+	2,  // 44: jmsconnector.v1.Connector.TestConnection:input_type -> jmsconnector.v1.Settings
+	2,  // 45: jmsconnector.v1.Connector.Browse:input_type -> jmsconnector.v1.Settings
+	15, // 46: jmsconnector.v1.Connector.Send:input_type -> jmsconnector.v1.SendRequest
+	19, // 47: jmsconnector.v1.Connector.Get:input_type -> jmsconnector.v1.GetRequest
+	23, // 48: jmsconnector.v1.Connector.Listen:input_type -> jmsconnector.v1.ListenRequest
+	15, // 49: jmsconnector.v1.Connector.Request:input_type -> jmsconnector.v1.SendRequest
+	30, // 50: jmsconnector.v1.Connector.Move:input_type -> jmsconnector.v1.MoveRequest
+	2,  // 51: jmsconnector.v1.Connector.Unsubscribe:input_type -> jmsconnector.v1.Settings
+	2,  // 52: jmsconnector.v1.Connector.Xa:input_type -> jmsconnector.v1.Settings
+	4,  // 53: jmsconnector.v1.Connector.Describe:output_type -> jmsconnector.v1.JsonDocument
+	6,  // 54: jmsconnector.v1.Connector.Validate:output_type -> jmsconnector.v1.ValidateResponse
+	7,  // 55: jmsconnector.v1.Connector.TestConnection:output_type -> jmsconnector.v1.TestConnectionResponse
+	4,  // 56: jmsconnector.v1.Connector.Browse:output_type -> jmsconnector.v1.JsonDocument
+	16, // 57: jmsconnector.v1.Connector.Send:output_type -> jmsconnector.v1.SendResponse
+	20, // 58: jmsconnector.v1.Connector.Get:output_type -> jmsconnector.v1.GetResponse
+	25, // 59: jmsconnector.v1.Connector.Listen:output_type -> jmsconnector.v1.ListenResponse
+	16, // 60: jmsconnector.v1.Connector.Request:output_type -> jmsconnector.v1.SendResponse
+	31, // 61: jmsconnector.v1.Connector.Move:output_type -> jmsconnector.v1.MoveResponse
+	33, // 62: jmsconnector.v1.Connector.Unsubscribe:output_type -> jmsconnector.v1.UnsubscribeResponse
+	34, // 63: jmsconnector.v1.Connector.Xa:output_type -> jmsconnector.v1.XaResponse
+	53, // [53:64] is the sub-list for method output_type
+	42, // [42:53] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_v1_connector_proto_init() }
@@ -2530,7 +2929,7 @@ func file_v1_connector_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_v1_connector_proto_rawDesc), len(file_v1_connector_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   29,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -31,6 +31,10 @@ const (
 	Connector_Send_FullMethodName           = "/jmsconnector.v1.Connector/Send"
 	Connector_Get_FullMethodName            = "/jmsconnector.v1.Connector/Get"
 	Connector_Listen_FullMethodName         = "/jmsconnector.v1.Connector/Listen"
+	Connector_Request_FullMethodName        = "/jmsconnector.v1.Connector/Request"
+	Connector_Move_FullMethodName           = "/jmsconnector.v1.Connector/Move"
+	Connector_Unsubscribe_FullMethodName    = "/jmsconnector.v1.Connector/Unsubscribe"
+	Connector_Xa_FullMethodName             = "/jmsconnector.v1.Connector/Xa"
 )
 
 // ConnectorClient is the client API for Connector service.
@@ -49,6 +53,13 @@ type ConnectorClient interface {
 	Send(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SendRequest, SendResponse], error)
 	Get(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[GetRequest, GetResponse], error)
 	Listen(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ListenRequest, ListenResponse], error)
+	// Request is a Send whose results come with their replies.
+	Request(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SendRequest, SendResponse], error)
+	Move(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[MoveRequest, MoveResponse], error)
+	// Unsubscribe deletes a durable subscription.
+	Unsubscribe(ctx context.Context, in *Settings, opts ...grpc.CallOption) (*UnsubscribeResponse, error)
+	// Xa prepares, commits, rolls back or lists branches of distributed transactions.
+	Xa(ctx context.Context, in *Settings, opts ...grpc.CallOption) (*XaResponse, error)
 }
 
 type connectorClient struct {
@@ -138,6 +149,52 @@ func (c *connectorClient) Listen(ctx context.Context, opts ...grpc.CallOption) (
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Connector_ListenClient = grpc.BidiStreamingClient[ListenRequest, ListenResponse]
 
+func (c *connectorClient) Request(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[SendRequest, SendResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Connector_ServiceDesc.Streams[3], Connector_Request_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[SendRequest, SendResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Connector_RequestClient = grpc.BidiStreamingClient[SendRequest, SendResponse]
+
+func (c *connectorClient) Move(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[MoveRequest, MoveResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &Connector_ServiceDesc.Streams[4], Connector_Move_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[MoveRequest, MoveResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Connector_MoveClient = grpc.BidiStreamingClient[MoveRequest, MoveResponse]
+
+func (c *connectorClient) Unsubscribe(ctx context.Context, in *Settings, opts ...grpc.CallOption) (*UnsubscribeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UnsubscribeResponse)
+	err := c.cc.Invoke(ctx, Connector_Unsubscribe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *connectorClient) Xa(ctx context.Context, in *Settings, opts ...grpc.CallOption) (*XaResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(XaResponse)
+	err := c.cc.Invoke(ctx, Connector_Xa_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ConnectorServer is the server API for Connector service.
 // All implementations must embed UnimplementedConnectorServer
 // for forward compatibility.
@@ -154,6 +211,13 @@ type ConnectorServer interface {
 	Send(grpc.BidiStreamingServer[SendRequest, SendResponse]) error
 	Get(grpc.BidiStreamingServer[GetRequest, GetResponse]) error
 	Listen(grpc.BidiStreamingServer[ListenRequest, ListenResponse]) error
+	// Request is a Send whose results come with their replies.
+	Request(grpc.BidiStreamingServer[SendRequest, SendResponse]) error
+	Move(grpc.BidiStreamingServer[MoveRequest, MoveResponse]) error
+	// Unsubscribe deletes a durable subscription.
+	Unsubscribe(context.Context, *Settings) (*UnsubscribeResponse, error)
+	// Xa prepares, commits, rolls back or lists branches of distributed transactions.
+	Xa(context.Context, *Settings) (*XaResponse, error)
 	mustEmbedUnimplementedConnectorServer()
 }
 
@@ -184,6 +248,18 @@ func (UnimplementedConnectorServer) Get(grpc.BidiStreamingServer[GetRequest, Get
 }
 func (UnimplementedConnectorServer) Listen(grpc.BidiStreamingServer[ListenRequest, ListenResponse]) error {
 	return status.Error(codes.Unimplemented, "method Listen not implemented")
+}
+func (UnimplementedConnectorServer) Request(grpc.BidiStreamingServer[SendRequest, SendResponse]) error {
+	return status.Error(codes.Unimplemented, "method Request not implemented")
+}
+func (UnimplementedConnectorServer) Move(grpc.BidiStreamingServer[MoveRequest, MoveResponse]) error {
+	return status.Error(codes.Unimplemented, "method Move not implemented")
+}
+func (UnimplementedConnectorServer) Unsubscribe(context.Context, *Settings) (*UnsubscribeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Unsubscribe not implemented")
+}
+func (UnimplementedConnectorServer) Xa(context.Context, *Settings) (*XaResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Xa not implemented")
 }
 func (UnimplementedConnectorServer) mustEmbedUnimplementedConnectorServer() {}
 func (UnimplementedConnectorServer) testEmbeddedByValue()                   {}
@@ -299,6 +375,56 @@ func _Connector_Listen_Handler(srv interface{}, stream grpc.ServerStream) error 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type Connector_ListenServer = grpc.BidiStreamingServer[ListenRequest, ListenResponse]
 
+func _Connector_Request_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ConnectorServer).Request(&grpc.GenericServerStream[SendRequest, SendResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Connector_RequestServer = grpc.BidiStreamingServer[SendRequest, SendResponse]
+
+func _Connector_Move_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ConnectorServer).Move(&grpc.GenericServerStream[MoveRequest, MoveResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type Connector_MoveServer = grpc.BidiStreamingServer[MoveRequest, MoveResponse]
+
+func _Connector_Unsubscribe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Settings)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConnectorServer).Unsubscribe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Connector_Unsubscribe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConnectorServer).Unsubscribe(ctx, req.(*Settings))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _Connector_Xa_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Settings)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConnectorServer).Xa(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Connector_Xa_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConnectorServer).Xa(ctx, req.(*Settings))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Connector_ServiceDesc is the grpc.ServiceDesc for Connector service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -322,6 +448,14 @@ var Connector_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Browse",
 			Handler:    _Connector_Browse_Handler,
 		},
+		{
+			MethodName: "Unsubscribe",
+			Handler:    _Connector_Unsubscribe_Handler,
+		},
+		{
+			MethodName: "Xa",
+			Handler:    _Connector_Xa_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
@@ -339,6 +473,18 @@ var Connector_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Listen",
 			Handler:       _Connector_Listen_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Request",
+			Handler:       _Connector_Request_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Move",
+			Handler:       _Connector_Move_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -1,0 +1,76 @@
+package operations
+
+// backlog holds the jobs that wait for the host. It gives them out in the order of their arrival,
+// but only one of a group at a time: the others are blocked until that one is done.
+type backlog struct {
+	// freed jobs have their group's turn, and are older than any in the line.
+	freed, line []*job
+	// groups has a key for each group whose turn is taken.
+	groups         map[string][]*job
+	bytes, blocked int
+}
+
+func (b *backlog) add(j *job) { b.line, b.bytes = append(b.line, j), b.bytes+j.size }
+
+func shift(jobs *[]*job) *job {
+	j := (*jobs)[0]
+	(*jobs)[0], *jobs = nil, (*jobs)[1:]
+	return j
+}
+
+// next gives nil if no job may start.
+func (b *backlog) next() *job {
+	for len(b.freed) == 0 && len(b.line) > 0 {
+		j := shift(&b.line)
+		if b.takeTurn(j) {
+			b.bytes -= j.size
+			return j
+		}
+	}
+	if len(b.freed) == 0 {
+		return nil
+	}
+	j := shift(&b.freed)
+	b.bytes -= j.size
+	return j
+}
+
+func (b *backlog) takeTurn(j *job) bool {
+	if j.group == "" {
+		return true
+	}
+	if behind, taken := b.groups[j.group]; taken {
+		b.groups[j.group], b.blocked = append(behind, j), b.blocked+1
+		return false
+	}
+	if b.groups == nil {
+		b.groups = map[string][]*job{}
+	}
+	b.groups[j.group] = nil
+	return true
+}
+
+// done passes the turn of a job that next gave out to the one behind it.
+func (b *backlog) done(j *job) {
+	if j.group == "" {
+		return
+	}
+	behind := b.groups[j.group]
+	if len(behind) == 0 {
+		delete(b.groups, j.group)
+		return
+	}
+	b.freed, b.blocked = append(b.freed, shift(&behind)), b.blocked-1
+	b.groups[j.group] = behind
+}
+
+// clear drops every job. A group whose job is out keeps its turn until that is done.
+func (b *backlog) clear() {
+	for group := range b.groups {
+		b.groups[group] = nil
+	}
+	for _, j := range b.freed {
+		delete(b.groups, j.group)
+	}
+	*b = backlog{groups: b.groups}
+}

@@ -1,0 +1,161 @@
+package operations
+
+import (
+	"context"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// How a listener goes from one connection to the next.
+
+// maxRescuedBytes bounds the waiting jobs, where each break of a lossy source adds to them.
+const maxRescuedBytes = 2 * transientWindowBytes
+
+var errLinkLost = jms.Errorf(jms.ErrRolledBack, "the link broke before the message was settled, so the broker will deliver it again")
+
+type listenerLink struct {
+	*reconnection
+	// ctx ends when the listener stops.
+	ctx    context.Context
+	giveUp context.CancelFunc
+	// attempt yields the result of the one that is under way, and is otherwise nil.
+	attempt chan attempt
+	// parked settlements have documents to publish on the next connection.
+	parked []settlement
+}
+
+type attempt struct {
+	in  *intake
+	err error
+}
+
+// connect starts an attempt after wait. It first closes the old intake, if there is one, which frees its client id.
+func (l *listener) connect(wait time.Duration, closeOld func()) {
+	result, ctx, window, limit := make(chan attempt, 1), l.link.ctx, l.pace.concurrency, l.limit()
+	l.link.attempt = result
+	go func() {
+		if closeOld != nil {
+			closeOld()
+		}
+		var a attempt
+		if a.err = pause(ctx, wait); a.err == nil {
+			a.in, a.err = l.plan.open(ctx, window, max(limit, 1))
+		}
+		result <- a
+	}()
+}
+
+func (l *listener) onAttempt(a attempt) {
+	l.link.attempt = nil
+	switch {
+	case a.err == nil:
+		l.in, l.ended = a.in, 0
+		// The sizes of the messages are learnt anew, so the window starts small again.
+		l.pace.ahead = 0
+		l.output.Events = append(l.output.Events, l.link.connected(l.in.destination, l.plan.lossy())...)
+		l.unpark()
+	case l.link.ctx.Err() == nil:
+		wait, events, err := l.link.failed(a.err)
+		if l.output.Events = append(l.output.Events, events...); err != nil {
+			l.fail(err)
+		} else {
+			l.connect(wait, nil)
+		}
+	}
+}
+
+func (l *listener) unpark() {
+	parked := l.link.parked
+	l.link.parked = nil
+	for _, s := range parked {
+		l.settle(s)
+	}
+}
+
+// onBreak gives the intake up for a new one or, if that is of no use, stops the listener.
+// From then on no tag of the old one reaches a broker.
+func (l *listener) onBreak(cause error) {
+	if l.stopping {
+		l.fail(cause)
+		return
+	}
+	old := l.in
+	wait, events, err := l.link.broke(cause, old.flushed > 0)
+	if err != nil {
+		l.fail(err)
+		return
+	}
+	l.output.Events = append(l.output.Events, events...)
+	if l.plan.lossy() {
+		l.rescue()
+	} else {
+		l.withdraw()
+	}
+	seen, unsent := l.seen(), old.pending
+	l.in, old.pending, l.stranded, l.ended = nil, nil, stranded{}, 0
+	if old.flushing {
+		outcome := <-old.settled
+		old.finishFlush(outcome)
+		l.concludeAll(outcome)
+	}
+	// Whatever closing cannot confirm comes again, and the host has been told of the break.
+	l.connect(wait, func() { _ = old.close(seen) })
+	for _, s := range unsent {
+		if s.job != nil {
+			l.settle(s)
+		}
+	}
+}
+
+// rescue takes in what had arrived before the break, as nobody will deliver it again.
+func (l *listener) rescue() {
+	if l.in.connection.Err() == nil {
+		return
+	}
+	for batch := range l.in.received {
+		if l.waiting.bytes < maxRescuedBytes {
+			l.admit(batch.arrivals)
+		}
+	}
+}
+
+// withdraw lets go of the jobs that have not started, as the broker will deliver them again.
+func (l *listener) withdraw() {
+	l.waiting.clear()
+	if !l.plan.atMostOnce() {
+		l.output.WithdrawnThrough = l.lastID
+	}
+}
+
+// comesAgain reports whether the broker has taken the job back.
+func (l *listener) comesAgain(j *job) bool { return j.from != l.in && !j.claimed && !l.plan.lossy() }
+
+// record keeps the failures of messages that have gone back, by message id, so that a link which breaks
+// again and again does not let a bad message run for ever.
+type record map[string]pastFailures
+
+type pastFailures struct {
+	count int
+	// condemned is set if the message is to be dead-lettered without another execution.
+	condemned *jms.Error
+}
+
+func (r record) remember(j *job) {
+	if len(r) >= maxWindow {
+		clear(r) // Other consumers have had most of these.
+	}
+	if id := j.message.MessageID; id != "" && (j.failures > 0 || j.condemned != nil) {
+		r[id] = pastFailures{count: j.failures, condemned: j.condemned}
+	}
+}
+
+func (r record) recall(j *job) {
+	if past, known := r[j.message.MessageID]; known {
+		delete(r, j.message.MessageID)
+		// Where senders choose the ids, a new message may have the same one.
+		if j.failures = past.count; j.message.Redelivered && j.condemned == nil {
+			j.condemned = past.condemned
+		}
+	}
+}

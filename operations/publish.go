@@ -1,0 +1,78 @@
+package operations
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// What an execution publishes. Its slot waits for that, so that a refusal can still have it run again in its turn.
+
+// planOutputs gives the encoding of a Send with no settings.
+func planOutputs(t target, maxSize int) *sendPlan {
+	p := &sendPlan{target: t, maxSize: maxSize}
+	problems := schemas.Decode(nil, &p.settings)
+	p.encoder = profiles.NewEncoder(p.settings, maxSize, &problems)
+	return p
+}
+
+func (l *listener) publish(j *job, outcome *Outcome) {
+	j.startedAt = time.Now().Add(-outcome.Duration)
+	s := settlement{job: j}
+	for i := range outcome.Documents {
+		s.documents = append(s.documents, l.plan.outputs.encode(i+1, &outcome.Documents[i]))
+	}
+	if request := j.message; outcome.Reply != nil && request.ReplyTo.IsZero() {
+		l.announce(profiles.ReplyDropped, j, jms.Errorf(jms.ErrRejected, "message %s has no reply-to, so its reply was not sent", request.MessageID))
+	} else if outcome.Reply != nil {
+		reply := *outcome.Reply
+		reply.Destination, reply.CorrelationID = request.ReplyTo.String(), cmp.Or(request.CorrelationID, request.MessageID)
+		reply.DeliveryMode = cmp.Or(reply.DeliveryMode, request.DeliveryMode)
+		document := l.plan.outputs.encode(0, &reply)
+		document.reply, document.fleeting = true, request.ReplyTo.IsTemporary()
+		s.documents = append(s.documents, document)
+	}
+	switch {
+	case s.refusal() != nil:
+		l.onRefused(&s)
+	case len(s.documents) == 0:
+		l.succeed(j)
+		l.settle(s)
+	default:
+		l.settle(s)
+	}
+}
+
+func (l *listener) onPublished(s *settlement) {
+	j, refusal := s.job, s.refusal()
+	switch {
+	case refusal == nil:
+		if last := &s.documents[len(s.documents)-1]; last.hasNobodyToReach() {
+			l.announce(profiles.ReplyDropped, j, jms.Because(jms.ErrRejected, "the requester of message "+j.message.MessageID+" has gone, so its reply was dropped", last.result.Err))
+		}
+		l.pace.observe(time.Since(j.startedAt))
+		l.succeed(j)
+		l.judge(j, Verdict{})
+	case l.comesAgain(j):
+		j.unsettled = refusal
+		l.record.remember(j)
+		l.discard(j)
+	default:
+		l.onRefused(s)
+	}
+}
+
+// onRefused fails an execution whose documents cannot be published. That is for good where the fault
+// is in a document, or where its reply's queue is not there: another run would mend neither.
+func (l *listener) onRefused(s *settlement) {
+	j, refusal := s.job, s.refusal()
+	replyRefused := slices.ContainsFunc(s.documents, func(d outgoing) bool { return d.reply && d.result.Err == refusal && refusal.Kind == jms.ErrRejected })
+	faulty := slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, refusal.Kind)
+	j.unsettled = refusal
+	delay := l.onFailure(j, failure{reason: "its output was not published: " + refusal.Message, permanent: faulty || replyRefused})
+	l.pace.observe(time.Since(j.startedAt) + delay)
+}

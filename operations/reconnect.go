@@ -1,0 +1,112 @@
+package operations
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const (
+	firstWait   = 100 * time.Millisecond
+	longestWait = 10 * time.Second
+	// standbyWait is short enough for a prompt takeover, and long enough to spare the broker's log, which notes each refusal.
+	standbyWait = 2 * time.Second
+	// steadyAfter is how long a connection that does no work must last for the waits to start short again.
+	steadyAfter = 5 * time.Second
+)
+
+// doubling spreads its waits by half either way, so that hosts which lost a broker together do not return together.
+func doubling() *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: firstWait, MaxInterval: longestWait, Multiplier: 2, RandomizationFactor: 0.5}
+}
+
+func steady(interval time.Duration) *backoff.ExponentialBackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: interval, MaxInterval: interval, Multiplier: 1, RandomizationFactor: 0.1}
+}
+
+// reconnection decides whether and when a long-running operation connects again, and words the host's events.
+type reconnection struct {
+	// limit is nil for none.
+	limit          *int
+	waits, standby backoff.BackOff
+	// singleton stands by for what another connection holds.
+	singleton bool
+
+	attempts    int
+	standingBy  bool
+	connectedAt time.Time
+	// awaySince is when the operation lost its connection or began to stand by, and zero if it has done neither.
+	awaySince time.Time
+}
+
+func newReconnection(settings schemas.Reconnect, singleton bool) *reconnection {
+	r := &reconnection{limit: settings.ReconnectAttempts, waits: doubling(), standby: steady(standbyWait), singleton: singleton}
+	if interval := settings.ReconnectInterval; interval > 0 {
+		r.waits, r.standby = steady(interval), steady(interval)
+	}
+	return r
+}
+
+// passing reports whether a later attempt may fare better. Wrong credentials and settings never do.
+func passing(err error) bool {
+	return errors.Is(err, jms.ErrUnavailable) || errors.Is(err, jms.ErrOutcomeUnknown) || errors.Is(err, jms.ErrRolledBack)
+}
+
+// connected gives the events of a subscription that has come into force. With lossy, the broker kept nothing for it meanwhile.
+func (r *reconnection) connected(to jms.Destination, lossy bool) []profiles.Event {
+	events := []profiles.Event{{Type: profiles.Connected, Destination: to.String()}}
+	if lossy && !r.awaySince.IsZero() {
+		events = append(events, profiles.Event{Type: profiles.Gap, Destination: to.String(), Err: jms.Errorf(jms.ErrUnavailable,
+			"messages may have been missed: the broker keeps none for this subscription, which was away for %v or more", time.Since(r.awaySince).Round(time.Millisecond))})
+	}
+	r.attempts, r.standingBy, r.connectedAt, r.awaySince = 0, false, time.Now(), time.Time{}
+	return events
+}
+
+// broke is failed for a connection that was in use. One that breaks as soon as it is made, over and over, is tried ever more slowly.
+func (r *reconnection) broke(cause error, worked bool) (wait time.Duration, events []profiles.Event, err error) {
+	if worked || time.Since(r.connectedAt) >= steadyAfter {
+		r.waits.Reset()
+	}
+	r.awaySince = time.Now()
+	return r.failed(cause)
+}
+
+// failed gives the wait before the next attempt, or else the error that ends the operation.
+func (r *reconnection) failed(cause error) (wait time.Duration, events []profiles.Event, err error) {
+	switch inUse := jms.IsInUse(cause); {
+	case inUse && r.singleton:
+		if !r.standingBy {
+			events = []profiles.Event{{Type: profiles.Standby, Err: jms.Because(jms.ErrRejected, "another listener is the active one", cause)}}
+		}
+		r.attempts, r.standingBy, r.awaySince = 0, true, time.Now()
+		r.waits.Reset()
+		return r.standby.NextBackOff(), events, nil
+	// After a break, what is in use is most likely held by our own old connection, whose end the broker has yet to notice.
+	case !passing(cause) && (!inUse || r.connectedAt.IsZero()):
+		return 0, nil, cause
+	case r.limit != nil && r.attempts >= *r.limit:
+		if r.attempts > 0 {
+			cause = fmt.Errorf("gave up after %d attempts to reconnect: %w", r.attempts, cause)
+		}
+		return 0, nil, cause
+	}
+	r.attempts, r.standingBy, wait = r.attempts+1, false, r.waits.NextBackOff()
+	reason := jms.Classify(fmt.Errorf("%w; attempt %d follows in %v", cause, r.attempts, wait.Round(time.Millisecond)))
+	return wait, []profiles.Event{{Type: profiles.Reconnecting, Err: reason}}, nil
+}
+
+func pause(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}

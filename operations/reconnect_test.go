@@ -1,0 +1,178 @@
+package operations
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Time is fake in these tests, so a sleep takes none.
+
+func TestNoAcknowledgementOfADeadConnectionGoesOutOnTheNext(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.enqueue(2, 1)
+		host := startListen(t, broker, schemas.Listen{MaxConcurrentExecutions: 2})
+		host.told()
+		broker.cut()
+		assert.EqualValues(t, 2, host.told().WithdrawnThrough)
+		time.Sleep(time.Second)
+		assert.Equal(t, []profiles.EventType{profiles.Connected}, eventTypes(host.told()))
+
+		host.succeed(1)
+		host.report(Outcome{ID: 2, Skipped: true})
+		assert.Empty(t, broker.history())
+		assert.Equal(t, []string{"ID:1", "ID:2"}, delivered(host.told()))
+		host.succeed(4)
+		require.NoError(t, host.finish())
+		assert.Equal(t, []call{{kind: ackCall, tags: []jms.Tag{2}}}, broker.observe().calls)
+	})
+}
+
+func TestACommitAskedForAfterABreakIsRolledBack(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.enqueue(1, 1)
+		host := startListen(t, broker, schemas.Listen{UseTransaction: true, AcknowledgeMode: schemas.ClientAcknowledge})
+		broker.cut()
+		host.report(Outcome{ID: 1, Confirm: true})
+		assert.Equal(t, []Verdict{{ID: 1, Err: errLinkLost}}, host.told().Verdicts)
+		require.NoError(t, host.finish())
+		assert.Empty(t, broker.history())
+	})
+}
+
+func TestByDefaultAListenerBacksOffWithJitterAndNeverGivesUp(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.refuseDials(errLinkDown)
+		host := startListen(t, broker, schemas.Listen{})
+		time.Sleep(3 * time.Hour)
+		var waits []time.Duration
+		for dials := broker.observe().dials; len(dials) > 1; dials = dials[1:] {
+			waits = append(waits, dials[1].Sub(dials[0]))
+		}
+		assert.InDelta(t, firstWait, waits[0], float64(firstWait/2)+1)
+		assert.Greater(t, slices.Min(waits[10:]), longestWait/3)
+		assert.Less(t, slices.Max(waits), 2*longestWait)
+		assert.NotEqual(t, waits[20], waits[21])
+
+		broker.refuseDials(nil)
+		broker.enqueue(1, 1)
+		time.Sleep(2 * longestWait)
+		assert.Equal(t, []string{"ID:1"}, delivered(host.told()))
+		require.NoError(t, host.finish())
+	})
+}
+
+func TestAttemptsAndIntervalCanBeSet(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		host := startListen(t, broker, schemas.Listen{Reconnect: schemas.Reconnect{ReconnectAttempts: new(120), ReconnectInterval: time.Minute}})
+		broker.refuseDials(errLinkDown)
+		broker.cut()
+		time.Sleep(3 * time.Hour)
+		assert.True(t, host.told().Drained)
+		err := host.finish()
+		require.ErrorIs(t, err, jms.ErrUnavailable)
+		require.ErrorContains(t, err, "gave up after 120 attempts")
+		dials := broker.observe().dials
+		require.Len(t, dials, 1+120)
+		assert.InDelta(t, 2*time.Hour, dials[120].Sub(dials[0]), float64(12*time.Minute))
+	})
+}
+
+func TestWrongCredentialsEndAListenerAtOnce(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		host := startListen(t, broker, schemas.Listen{})
+		broker.refuseDials(jms.Errorf(jms.ErrUnauthorized, "wrong password"))
+		broker.cut()
+		time.Sleep(time.Hour)
+		require.ErrorIs(t, host.finish(), jms.ErrUnauthorized)
+		assert.Len(t, broker.observe().dials, 2)
+	})
+}
+
+func TestAStopDoesNotWaitForTheNextAttempt(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.refuseDials(errLinkDown)
+		host, began := startListen(t, broker, schemas.Listen{Reconnect: schemas.Reconnect{ReconnectInterval: time.Hour}}), time.Now()
+		require.NoError(t, host.finish())
+		assert.Zero(t, time.Since(began))
+	})
+}
+
+func TestFailuresAreCountedAcrossConnections(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.enqueue(1, 1)
+		host := startListen(t, broker, schemas.Listen{MaxDeliveries: 2})
+		host.report(Outcome{ID: 1, Failed: true})
+		broker.cut()
+		host.report(Outcome{ID: 1, Skipped: true})
+		time.Sleep(time.Second)
+		host.told()
+		host.report(Outcome{ID: 2, Failed: true})
+		assert.Equal(t, []profiles.EventType{profiles.DeadLettered}, eventTypes(host.told()))
+		require.NoError(t, host.finish())
+	})
+}
+
+func TestWhatANonDurableSubscriberHadStillRunsAndTheGapIsAnnounced(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.enqueue(3, 1)
+		host := startListen(t, broker, schemas.Listen{Source: schemas.Source{Destination: "topic:t"}})
+		host.told()
+		broker.change(func() { clear(broker.out) })
+		broker.cut()
+		host.succeed(1)
+		host.report(Outcome{ID: 2, Failed: true, Permanent: true})
+		time.Sleep(time.Second)
+		told := host.told()
+		assert.Zero(t, told.WithdrawnThrough)
+		assert.Equal(t, []string{"ID:2", "ID:3"}, delivered(told))
+		assert.Equal(t, []profiles.EventType{profiles.Reconnecting, profiles.Connected, profiles.Gap, profiles.DeadLettered}, eventTypes(told))
+		require.NoError(t, host.finish())
+		assert.Equal(t, []string{"send 1"}, broker.history(), "the dead letter waited for the new connection")
+	})
+}
+
+func TestAtMostOnceRunsWhatItHadClaimedBeforeABreakAndNothingTwice(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.enqueue(2, 1)
+		host := startListen(t, broker, schemas.Listen{DeliveryPolicy: schemas.AtMostOnce})
+		broker.cut()
+		time.Sleep(time.Second)
+		host.succeed(1)
+		told := host.told()
+		assert.Zero(t, told.WithdrawnThrough)
+		assert.Equal(t, []string{"ID:1", "ID:2"}, delivered(told))
+		require.NoError(t, host.finish())
+	})
+}
+
+func TestASingletonWithItsOwnClientIDStopsConsumingWhenItsLockIsLost(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		host := startListen(t, broker, schemas.Listen{Source: schemas.Source{ClientID: "host-a"}, SingletonListener: true})
+		host.told()
+		lock := broker.links[0]
+		lock.end(errLinkDown)
+		rival, err := broker.Dial(t.Context(), lock.clientID)
+		require.NoError(t, err)
+		time.Sleep(time.Minute)
+		assert.Equal(t, []profiles.EventType{profiles.Reconnecting, profiles.Standby}, eventTypes(host.told()))
+		assert.Equal(t, 1, broker.observe().open)
+
+		require.NoError(t, rival.Close(t.Context()))
+		time.Sleep(2 * standbyWait)
+		assert.Equal(t, []profiles.EventType{profiles.Connected}, eventTypes(host.told()))
+		require.NoError(t, host.finish())
+	})
+}
+
+func TestTheNameOfASingletonsLockNeverChanges(t *testing.T) {
+	t.Parallel()
+	assert.Equal(t, "jms-connector.singleton.6e88a5822d0c3078c44a47c769a580e8", lockName(jms.Source{Destination: jms.Destination{Name: "orders"}}))
+}
