@@ -2,6 +2,7 @@ package providertest
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -59,7 +60,9 @@ func delayedBy(f *fixture, to jms.Destination, publish func(...*jms.Message) []s
 	m, sent := delayed(to, "later", shortDelay), time.Now()
 	publish(m)
 	f.Equal(delayed(to, "later", shortDelay), m, "a producer changes no message")
-	f.requireSame(m, from.takeDelayed(sent).Message)
+	got := from.takeDelayed(sent).Message
+	got.Properties = slices.DeleteFunc(got.Properties, func(p jms.Entry) bool { return p.Key == "scheduledJobId" }) // ActiveMQ Classic's own.
+	f.requireSame(m, got)
 	f.sendTexts(to, sentinel)
 	f.Empty(from.takeToSentinel(), "it comes once")
 }
@@ -68,6 +71,14 @@ func delayedByRelay(f *fixture) {
 	r := f.newRelay(1)
 	f.sendTexts(f.queue, "cause")
 	cause := r.take(1)
+	if f.limits.LateScheduler {
+		_, err := as[jms.Relayer](f, r.Consumer).Relay(f.ctx, tagsOf(cause), []*jms.Message{text(r.onward, "now"), delayed(r.onward, "later", shortDelay)})
+		f.requireBlames(1, err)
+		f.ErrorIs(err, jms.ErrUnsupported)
+		r.pass(cause, text(r.onward, "instead"))
+		f.Equal([]string{"instead"}, bodiesOf(f.remaining(r.onward)))
+		return
+	}
 	delayedBy(f, r.onward, func(messages ...*jms.Message) []string { return r.pass(cause, messages...) })
 }
 

@@ -45,6 +45,8 @@ type Limits struct {
 	OwnerlessQueues bool
 	// FlatValues: a message with a map or a list as a value is refused.
 	FlatValues bool
+	// LateScheduler: a delayed message is stored only after its commit, so a Relay or an XA branch refuses one.
+	LateScheduler bool
 	// ReplacesClients: a second connection with a client id may end the first.
 	ReplacesClients bool
 }
@@ -62,7 +64,7 @@ func Run(t *testing.T, h Harness) {
 	// A group returns only when its parallel cases have.
 	t.Run("cases", func(t *testing.T) {
 		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(broker.Provider.Capabilities), sourceCases, lifecycleCases,
-			relayCases, abilityCases, exclusionCases, peekCases, delayCases) {
+			relayCases, abilityCases, exclusionCases, peekCases, delayCases, xaCases) {
 			t.Run(c.name, func(t *testing.T) {
 				t.Parallel()
 				c.run(newFixture(t, broker, h.Limits))
