@@ -40,7 +40,8 @@ func (h *host) browseCommand() *cobra.Command {
 		Use:   "browse",
 		Short: "Generate the profiles of an operation's documents",
 		Example: `  host-sim browse --operation send --destination-type map
-  host-sim browse --operation listen --destination-type text --payload-schema order.schema.json`,
+  host-sim browse --operation listen --destination-type text --payload-schema order.schema.json
+  host-sim browse --url activemq://localhost:61616 --destination-filter 'orders.*' | jq .objectTypes`,
 		Args: noArguments,
 	}
 	form := h.addForm(command, h.descriptor.Browse)

@@ -42,13 +42,17 @@ func (h *host) addForm(command *cobra.Command, operation []schemas.Field) *form 
 	f.connection = slices.DeleteFunc(h.descriptor.ConnectionFields(), func(field schemas.Field) bool {
 		return slices.ContainsFunc(operation, func(other schemas.Field) bool { return other.ID == field.ID })
 	})
-	for _, field := range slices.Concat(f.operation, f.connection) {
+	f.declare(slices.Concat(f.operation, f.connection))
+	return f
+}
+
+func (f *form) declare(fields []schemas.Field) {
+	for _, field := range fields {
 		f.flags.Var(&fieldFlag{field: field, text: field.Default}, flagName(field.ID), helpOf(field))
 		if field.Type == schemas.Boolean {
 			f.flags.Lookup(flagName(field.ID)).NoOptDefVal = "true"
 		}
 	}
-	return f
 }
 
 func helpOf(field schemas.Field) string {

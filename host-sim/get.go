@@ -22,7 +22,8 @@ func (h *host) getCommand() *cobra.Command {
 Ctrl-C keeps what was printed or, with --use-transaction, rolls the whole call back.`,
 		Example: `  host-sim get --destination queue:orders
   host-sim get --destination orders --receive-mode limited --max-messages 10 --message-selector 'amount > 100'
-  host-sim get --destination orders --receive-mode unlimited-with-timeout --receive-timeout 2s --typed-values > saved.jsonl`,
+  host-sim get --destination orders --receive-mode unlimited-with-timeout --receive-timeout 2s --typed-values > saved.jsonl
+  host-sim get --destination DLQ.orders --peek --receive-mode limited --max-messages 20`,
 		Args: noArguments,
 	}
 	form := h.addForm(command, h.descriptor.OperationFields(schemas.GetOperation))
@@ -31,7 +32,7 @@ Ctrl-C keeps what was printed or, with --use-transaction, rolls the whole call b
 		if err := form.check(command.Context(), schemas.GetOperation, connection, settings); err != nil {
 			return err
 		}
-		return h.get(command.Context(), connection, settings)
+		return h.inBranch(command.Context(), connection, settings, func() error { return h.get(command.Context(), connection, settings) })
 	}
 	return command
 }

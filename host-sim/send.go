@@ -9,12 +9,16 @@ import (
 
 	"github.com/jms-connector/jms-connector/internal/batch"
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// maxUnprintedResults bounds the results that wait for stdout.
-const maxUnprintedResults = 4096
+const (
+	// maxUnprintedBytes bounds the results that wait for stdout.
+	maxUnprintedBytes = 1 << 20
+	resultSize        = 256
+)
 
 func (h *host) sendCommand() *cobra.Command {
 	command := &cobra.Command{
@@ -27,10 +31,31 @@ Each document gets one line on stdout, in order, once the broker has confirmed i
   host-sim send --destination orders --lines --use-transaction --transaction-batch-size 100 orders.txt
   host-sim send --jsonl saved-by-get.jsonl`,
 	}
+	h.addInput(command, schemas.SendOperation, func(ctx context.Context, connection, settings schemas.Values, in input) error {
+		return h.inBranch(ctx, connection, settings, func() error { return h.send(ctx, connection, settings, in) })
+	})
+	return command
+}
+
+func (h *host) requestCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "request [FILE...]",
+		Short: "Send files, or stdin, as requests, and print their replies",
+		Long: `Send documents as send does, and wait for the reply to each. Many may be in flight at once.
+Each document gets one line on stdout, in order: its reply's envelope, or an error.`,
+		Example: `  echo tea | host-sim request --destination queue:quotes
+  host-sim request --destination quotes --lines --reply-to queue:quotes.replies --reply-timeout 5s items.txt`,
+	}
+	h.addInput(command, schemas.RequestOperation, h.request)
+	return command
+}
+
+// addInput declares the flags of a command that reads documents.
+func (h *host) addInput(command *cobra.Command, operation schemas.Operation, run func(ctx context.Context, connection, settings schemas.Values, in input) error) {
 	var in input
 	command.Flags().BoolVar(&in.lines, "lines", false, "Each line that is not blank is one document.")
 	command.Flags().BoolVar(&in.envelopes, "jsonl", false, "Each line is an envelope, as get and listen print them. --destination beats the envelope's.")
-	form := h.addForm(command, h.descriptor.OperationFields(schemas.SendOperation))
+	form := h.addForm(command, h.descriptor.OperationFields(operation))
 	command.RunE = func(_ *cobra.Command, files []string) error {
 		connection, settings := form.read()
 		in.stdin, in.files, in.fixedDestination = h.stdin, files, command.Flags().Changed("destination")
@@ -39,12 +64,11 @@ Each document gets one line on stdout, in order, once the broker has confirmed i
 			form.problems.Addf("destination", "is required, unless it is left out and --jsonl envelopes name their own")
 		}
 		in.check(&form.problems)
-		if err := form.check(command.Context(), schemas.SendOperation, connection, settings); err != nil {
+		if err := form.check(command.Context(), operation, connection, settings); err != nil {
 			return err
 		}
-		return h.send(command.Context(), connection, settings, in)
+		return run(command.Context(), connection, settings, in)
 	}
-	return command
 }
 
 func (h *host) send(ctx context.Context, connection, settings schemas.Values, in input) error {
@@ -52,6 +76,28 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 	if err != nil {
 		return err
 	}
+	return h.feed(ctx, sender, in, profiles.AppendSendResult)
+}
+
+func (h *host) request(ctx context.Context, connection, settings schemas.Values, in input) error {
+	sender, err := h.plugin.OpenRequest(ctx, connection, settings)
+	if err != nil {
+		return err
+	}
+	typed := typedValues(settings)
+	return h.feed(ctx, sender, in, func(out []byte, result *profiles.SendResult) []byte {
+		if result.Err != nil {
+			return profiles.AppendError(out, result.Err)
+		}
+		return profiles.AppendEnvelope(out, result.Reply, typed)
+	})
+}
+
+// resultFormat writes one result's line.
+type resultFormat func(out []byte, result *profiles.SendResult) []byte
+
+// feed sends all of the input, prints the results, and closes the sender.
+func (h *host) feed(ctx context.Context, sender *client.Sender, in input, format resultFormat) (err error) {
 	ctx, stopInput := context.WithCancelCause(ctx)
 	defer stopInput(nil)
 	var counts progress
@@ -60,9 +106,9 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 	} else {
 		defer counts.show(h.console, "sent")() // It would erase what is being typed.
 	}
-	results := batch.NewQueue[profiles.SendResult](maxUnprintedResults)
+	results := batch.NewQueue[profiles.SendResult](maxUnprintedBytes)
 	printed := make(chan error, 1)
-	go func() { printed <- h.printResults(results, stopInput) }()
+	go func() { printed <- h.printResults(results, format, stopInput) }()
 
 	// Reading has a goroutine of its own, as nothing can interrupt a read of stdin.
 	fed := make(chan error, 1)
@@ -72,7 +118,11 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 				if counts.count(result.Err != nil); result.Err != nil {
 					result.Err = jms.Because(result.Err.Kind, from.String(), result.Err)
 				}
-				_ = results.Put(context.WithoutCancel(ctx), result, 1) // The queue outlives the sender.
+				size := resultSize
+				if result.Reply != nil {
+					size += result.Reply.Size()
+				}
+				_ = results.Put(context.WithoutCancel(ctx), result, size) // The queue outlives the sender.
 			})
 		})
 	}()
@@ -92,7 +142,7 @@ func (h *host) send(ctx context.Context, connection, settings schemas.Values, in
 }
 
 // printResults takes every result even once stdout has failed, so that the sender is never blocked.
-func (h *host) printResults(results *batch.Queue[profiles.SendResult], stopInput func(error)) error {
+func (h *host) printResults(results *batch.Queue[profiles.SendResult], format resultFormat, stopInput func(error)) error {
 	var lines []byte
 	var printErr error
 	for {
@@ -102,7 +152,7 @@ func (h *host) printResults(results *batch.Queue[profiles.SendResult], stopInput
 		}
 		lines = lines[:0]
 		for i := range ready {
-			lines = append(profiles.AppendSendResult(lines, &ready[i]), '\n')
+			lines = append(format(lines, &ready[i]), '\n')
 		}
 		if printErr == nil {
 			if printErr = h.print(lines); printErr != nil {

@@ -1,5 +1,5 @@
-// Package operations carries out Browse, Send, Get and Listen: batching, delivery
-// policy, redelivery and dead-lettering. It knows no broker and no gRPC.
+// Package operations carries out the connector's operations: batching, delivery policy,
+// redelivery, dead-lettering, reconnecting and pooling. It knows no broker and no gRPC.
 package operations
 
 import (
@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
@@ -17,14 +16,20 @@ type Connector struct {
 
 	listeners sharing
 	pools     pools
+	branches  branches
 }
 
-// Close ends the connections that are kept between operations.
-func (c *Connector) Close() { c.pools.close() }
+// Close ends the connections that are kept between operations. XA branches that are not prepared are rolled back.
+func (c *Connector) Close() {
+	c.pools.close()
+	c.branches.close()
+}
 
 // Request holds a host's settings for one operation.
 type Request struct {
 	Connection, Operation, Container schemas.Values
+	// TargetConnection is set for a Move to another broker.
+	TargetConnection schemas.Values
 }
 
 // Host is the other end of a running operation.
@@ -33,6 +38,25 @@ type Host[In, Out any] struct {
 	Inbox <-chan In
 	// Send is never called by two goroutines at once. It blocks while the host is not reading.
 	Send func(Out) error
+}
+
+// untilHostSays gives a context that ends when the host says its last word, or has gone.
+func untilHostSays[In any](ctx context.Context, inbox <-chan In, isLast func(In) bool) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		defer cancel()
+		for {
+			select {
+			case input, open := <-inbox:
+				if !open || isLast(input) {
+					return
+				}
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return ctx, cancel
 }
 
 // Validate checks a request without connecting. With no operation, it checks the connection alone.
@@ -47,8 +71,16 @@ func (c *Connector) Validate(operation schemas.Operation, request Request) schem
 		_, problems = c.planGet(request)
 	case schemas.ListenOperation:
 		_, problems = c.planListen(request)
+	case schemas.RequestOperation:
+		_, problems = c.planRequest(request)
+	case schemas.MoveOperation:
+		_, problems = c.planMove(request)
+	case schemas.UnsubscribeOperation:
+		_, problems = c.planUnsubscribe(request)
+	case schemas.XAOperation:
+		_, problems = c.planXA(request)
 	default:
-		problems.Addf("operation", "must be one of %v, not %q", schemas.Operations(), operation)
+		problems.Addf("operation", "must be one of %v, not %q", schemas.AllOperations(), operation)
 	}
 	return problems
 }
@@ -64,15 +96,6 @@ func (c *Connector) TestConnection(ctx context.Context, connection schemas.Value
 		return "", "", err
 	}
 	return resolved.Provider.Name, link.Broker(), link.Close(ctx)
-}
-
-// Browse generates profiles. It checks the connection's settings, but does not connect.
-func (c *Connector) Browse(request Request) (profiles.Catalog, error) {
-	var settings schemas.Browse
-	target, problems := c.resolve(request, &settings)
-	target.checkDestinationType(settings.DestinationType, &problems)
-	catalog := profiles.Browse(settings, &problems)
-	return catalog, problems.Err()
 }
 
 // target is the broker that an operation is for, and checks what the operation asks of it.

@@ -66,6 +66,13 @@ func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
 	s := &p.settings
 	p.sourcePlan = planSource(t, s.Source, s.UseTransaction, &problems)
 	p.lease = t.pooled(p.clientID)
+	if s.Peek {
+		p.checkPeek(&problems)
+	}
+	if branch := t.planBranch(s.Branch, p.clientID, s.UseTransaction, &problems); branch != nil {
+		// To the host it is a transacted Get, whose commit puts the messages into the branch.
+		p.lease, p.source.Transacted, s.UseTransaction = branch.join, true, true
+	}
 	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
 		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
 	}
@@ -118,6 +125,9 @@ func (c *Connector) Get(ctx context.Context, request Request, host Host[GetInput
 	if plan.settings.ReceiveMode == schemas.NoWait {
 		window, limit = 0, 1
 	}
+	if plan.settings.Peek {
+		return plan.peek(ctx, host, limit)
+	}
 	if plan.settings.UseTransaction {
 		limit = min(limit, plan.transactionLimit(maxHeld))
 	}
@@ -134,7 +144,7 @@ func (c *Connector) Get(ctx context.Context, request Request, host Host[GetInput
 func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 	g.timeout, g.deadline = time.NewTimer(g.settings.ReceiveTimeout), time.Now().Add(g.settings.ReceiveTimeout)
 	defer g.timeout.Stop()
-	if mode := g.settings.ReceiveMode; mode == schemas.NoWait || mode == schemas.Limited {
+	if !g.settings.ReceiveMode.HasTimeout() {
 		g.timeout.Stop()
 	}
 	quiet := time.NewTimer(stallAfter)

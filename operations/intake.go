@@ -117,7 +117,9 @@ func (in *intake) receive(ctx context.Context, once bool) {
 		for i, delivery := range deliveries {
 			a := &arrivals[i]
 			a.tag, a.message, a.size = delivery.Tag, delivery.Message, delivery.Message.Size()
-			a.document, a.misfit = in.plan.decoder.Decode(delivery.Message)
+			if in.plan.decoder != nil {
+				a.document, a.misfit = in.plan.decoder.Decode(delivery.Message)
+			}
 		}
 		if len(arrivals) > 0 || ctx.Err() == nil {
 			in.received <- received{arrivals: arrivals, at: at, err: err}

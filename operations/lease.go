@@ -105,3 +105,18 @@ func keyOf(connection schemas.Values, clientID string) connectionKey {
 	slices.Sort(settings)
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q", clientID, slices.Compact(settings)))
 }
+
+// withAbility makes one call of an optional part of a connection.
+func withAbility[Optional any](ctx context.Context, lease leaser, call func(Optional) error) error {
+	l, err := lease(ctx, func(connection jms.Connection) error {
+		able, err := ability[Optional](connection)
+		if err != nil {
+			return err
+		}
+		return call(able)
+	})
+	if err == nil {
+		l.release(true)
+	}
+	return err
+}

@@ -43,24 +43,33 @@ type sendPlan struct {
 	settings schemas.Send
 	encoder  *profiles.Encoder
 	maxSize  int
+	// branch is nil outside a distributed transaction.
+	branch *branchPlan
 }
 
 func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
-	p := &sendPlan{}
-	var problems schemas.Problems
-	p.target, problems = c.resolve(request, &p.settings)
-	p.maxSize = request.container(&problems).MaxMessageSize
-	p.checkDestinationType(p.settings.DestinationType, &problems)
-	p.encoder = profiles.NewEncoder(p.settings, p.maxSize, &problems)
+	var settings schemas.Send
+	t, problems := c.resolve(request, &settings)
+	p := t.planSending(request, settings, &problems)
+	p.branch = t.planBranch(settings.Branch, p.clientID(), settings.UseTransaction, &problems)
+	return p, problems
+}
+
+func (p *sendPlan) clientID() string { return cmp.Or(p.settings.ClientID, p.Settings.ClientID) }
+
+func (t target) planSending(request Request, settings schemas.Send, problems *schemas.Problems) *sendPlan {
+	p := &sendPlan{target: t, settings: settings, maxSize: request.container(problems).MaxMessageSize}
+	p.checkDestinationType(p.settings.DestinationType, problems)
+	p.encoder = profiles.NewEncoder(p.settings, p.maxSize, problems)
 	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
 	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
-	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, &problems)
-	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, &problems)
+	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, problems)
+	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, problems)
 	askedToPersist := request.Operation.Get("delivery_mode") != "" && p.settings.DeliveryMode == jms.Persistent
-	p.require("delivery_mode", askedToPersist, !p.Provider.Capabilities.Direct, &problems)
+	p.require("delivery_mode", askedToPersist, !p.Provider.Capabilities.Direct, problems)
 	problems.Check("delivery_delay", p.checkDelay(p.settings.DeliveryDelay))
-	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, &problems)
-	return p, problems
+	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, problems)
+	return p
 }
 
 func (t target) checkDelay(delay time.Duration) error {
@@ -134,12 +143,16 @@ func (c *Connector) Send(ctx context.Context, request Request, host Host[SendInp
 	if problems != nil {
 		return problems
 	}
-	producer, err := openOutlet(ctx, plan.pooled(cmp.Or(plan.settings.ClientID, plan.Settings.ClientID)), plan.Settings.RequestTimeout)
+	lease, patience := plan.pooled(plan.clientID()), plan.Settings.RequestTimeout
+	if plan.branch != nil {
+		lease, patience = plan.branch.join, 0
+	}
+	producer, err := openOutlet(ctx, lease, patience)
 	if err != nil {
 		return err
 	}
 	defer producer.release(ctx)
-	if err := host.Send(SendOutput{Opened: &SendOpened{MaxMessageSize: plan.maxSize, Type: plan.encoder.Type()}}); err != nil {
+	if err := plan.sayOpened(host); err != nil {
 		return err
 	}
 	report := func(documents []outgoing) error {
@@ -149,10 +162,17 @@ func (c *Connector) Send(ctx context.Context, request Request, host Host[SendInp
 		}
 		return host.Send(SendOutput{Results: results})
 	}
-	if plan.settings.UseTransaction {
+	switch {
+	case plan.branch != nil:
+		return plan.run(ctx, host.Inbox, &branchPublisher{plan: plan.branch, producer: producer, report: report})
+	case plan.settings.UseTransaction:
 		return plan.run(ctx, host.Inbox, &batchPublisher{producer: producer, report: report, size: plan.settings.TransactionBatchSize})
 	}
 	return plan.run(ctx, host.Inbox, newGroupPublisher(plan.target, producer, report))
+}
+
+func (p *sendPlan) sayOpened(host Host[SendInput, SendOutput]) error {
+	return host.Send(SendOutput{Opened: &SendOpened{MaxMessageSize: p.maxSize, Type: p.encoder.Type()}})
 }
 
 // run encodes documents on one goroutine while it publishes on another.

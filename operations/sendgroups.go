@@ -33,6 +33,9 @@ type groupPublisher struct {
 	shrunkAt time.Time
 }
 
+// unreported is the report of a publisher whose user reads the results off the documents, and so cannot fail.
+func unreported([]outgoing) error { return nil }
+
 func newGroupPublisher(t target, producer jms.Producer, report func([]outgoing) error) *groupPublisher {
 	return &groupPublisher{
 		producer: producer, report: report, budget: maxGroupBytes, canGroup: t.Provider.Capabilities.Transactions,

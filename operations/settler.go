@@ -176,7 +176,7 @@ func (s *settler) openPublisher(ctx context.Context) error {
 	}
 	producer, err := s.connection.NewProducer(ctx)
 	if err == nil {
-		s.publisher = newGroupPublisher(s.to, producer, func([]outgoing) error { return nil })
+		s.publisher = newGroupPublisher(s.to, producer, unreported)
 	}
 	return err
 }

@@ -19,8 +19,9 @@ type sourcePlan struct {
 	target
 	source   jms.Source
 	clientID string
-	decoder  *profiles.Decoder
-	lease    leaser
+	// decoder is nil where no document is made.
+	decoder *profiles.Decoder
+	lease   leaser
 }
 
 func planSource(t target, settings schemas.Source, useTransaction bool, problems *schemas.Problems) sourcePlan {
@@ -49,9 +50,8 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 		if t.Provider.Capabilities.GlobalSubscriptions {
 			// Such a subscription is an endpoint on the broker, and named as a queue is.
 			problems.Check("subscription_name", t.checkDestination(jms.Destination{Kind: jms.Queue, Name: settings.SubscriptionName}, false))
-		} else {
-			p.clientID = cmp.Or(p.clientID, durableClientPrefix+settings.SubscriptionName)
 		}
+		p.clientID = t.subscriberID(p.clientID, settings.SubscriptionName)
 		if strings.TrimSpace(settings.SubscriptionName) == "" {
 			problems.Addf("subscription_name", "is required for a durable subscription")
 		}
@@ -65,6 +65,14 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 	t.require("message_selector", p.source.Selector != "", able.Selectors, problems)
 	t.require("durable_subscription", settings.DurableSubscription, able.DurableSubscriptions, problems)
 	return p
+}
+
+// subscriberID gives the client id that a durable subscription belongs to.
+func (t target) subscriberID(given, subscription string) string {
+	if t.Provider.Capabilities.GlobalSubscriptions {
+		return given
+	}
+	return cmp.Or(given, durableClientPrefix+subscription)
 }
 
 // transient reports whether the broker drops, and does not keep, what the subscriber is slow to take.

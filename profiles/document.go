@@ -56,6 +56,12 @@ type SendResult struct {
 	Err *jms.Error
 }
 
+// MoveResult is the fate of one moved message. Its SendResult describes the copy.
+type MoveResult struct {
+	SourceMessageID string
+	SendResult
+}
+
 // Received is one output of Get or Listen.
 type Received struct {
 	jms.Headers

@@ -57,6 +57,14 @@ func AppendSendResult(out []byte, r *SendResult) []byte {
 	return append(out, '}')
 }
 
+// AppendMoveResult writes Move's output document, or the error in its place.
+func AppendMoveResult(out []byte, r *MoveResult) []byte {
+	if out = AppendSendResult(out, &r.SendResult); r.Err != nil {
+		return out
+	}
+	return append(appendHeader(out[:len(out)-len("}")], `,"sourceMessageId":`, r.SourceMessageID), '}')
+}
+
 // AppendError writes the line that stands for a failed document.
 func AppendError(out []byte, err *jms.Error) []byte {
 	out = appendString(append(out, `{"error":{"kind":`...), string(err.Kind))

@@ -6,6 +6,9 @@ type Browse struct {
 	DestinationType DestinationType
 	PayloadSchema   string
 	TypedValues     bool
+	// Either of these makes Browse connect.
+	ListDestinations  bool
+	DestinationFilter string
 }
 
 // Values makes Browse a Settings.
@@ -25,5 +28,12 @@ func (b *Browse) Bindings() []Binding {
 		bindDestinationType(&b.DestinationType, "The form of document to generate profiles for. Without it, all of them."),
 		bindPayloadSchema(&b.PayloadSchema),
 		bindTypedValues(&b.TypedValues),
+		BindBoolean(&b.ListDestinations, Field{
+			ID: "list_destinations", Label: "List Destinations", Help: "Connect, and add the broker's queues and topics to the object types.",
+		}),
+		BindText(&b.DestinationFilter, Field{
+			ID: "destination_filter", Label: "Destination Filter",
+			Help: "List the destinations whose names have this text, or fit it if it has * or ?. Letter case is ignored.",
+		}),
 	}
 }

@@ -45,7 +45,7 @@ func Describe(version string, providers []Provider) Descriptor {
 			Name: p.Name, Label: p.Label, Schemes: p.Schemes, Capabilities: p.Capabilities, Fields: FieldsOf(p.NewSettings()),
 		})
 	}
-	for _, operation := range Operations() {
+	for _, operation := range AllOperations() {
 		d.Operations = append(d.Operations, OperationDescriptor{ID: operation, Label: operation.Label(), Fields: operation.Fields()})
 	}
 	return d

@@ -1,6 +1,9 @@
 package schemas
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ReceiveMode says when a Get ends.
 type ReceiveMode string
@@ -17,6 +20,9 @@ const (
 	UnlimitedWithTimeout ReceiveMode = "unlimited_with_timeout"
 )
 
+// HasTimeout reports whether ReceiveTimeout applies.
+func (m ReceiveMode) HasTimeout() bool { return m == LimitedWithTimeout || m == UnlimitedWithTimeout }
+
 // Get holds the settings of the Get operation. A member left at its zero value takes its default.
 type Get struct {
 	Source
@@ -24,6 +30,8 @@ type Get struct {
 	ReceiveMode    ReceiveMode
 	MaxMessages    int
 	ReceiveTimeout time.Duration
+	Peek           bool
+	Branch
 }
 
 // Values makes Get a Settings.
@@ -31,7 +39,7 @@ func (g Get) Values() Values { return Encode(&g) }
 
 // Bindings makes Get a Form.
 func (g *Get) Bindings() []Binding {
-	return append(g.bindings(),
+	return slices.Concat(g.Source.bindings(), []Binding{
 		bindUseTransaction(&g.UseTransaction, "Take all of the call's messages or none."),
 		BindChoice(&g.ReceiveMode, Field{
 			ID: "receive_mode", Label: "Receive Mode", Default: string(NoWait), Help: "When the call ends.",
@@ -52,5 +60,8 @@ func (g *Get) Bindings() []Binding {
 			VisibleWhen: when("receive_mode", string(LimitedWithTimeout), string(UnlimitedWithTimeout)),
 			Help:        "How long the whole call receives, from the moment that it is subscribed.",
 		}),
-	)
+		BindBoolean(&g.Peek, Field{
+			ID: "peek", Label: "Peek", Help: "Show a queue's messages without taking them. The call then also ends at the end of the queue.",
+		}),
+	}, g.Branch.bindings())
 }

@@ -7,22 +7,53 @@ type Operation string
 
 // The operations.
 const (
-	SendOperation   Operation = "send"
-	GetOperation    Operation = "get"
-	ListenOperation Operation = "listen"
+	SendOperation        Operation = "send"
+	GetOperation         Operation = "get"
+	ListenOperation      Operation = "listen"
+	RequestOperation     Operation = "request"
+	MoveOperation        Operation = "move"
+	UnsubscribeOperation Operation = "unsubscribe"
+	XAOperation          Operation = "xa"
 )
 
-// Operations lists every operation.
+// Operations lists the operations that a process is built on, and that Browse has profiles for.
 func Operations() []Operation { return []Operation{SendOperation, GetOperation, ListenOperation} }
+
+// AllOperations lists every operation.
+func AllOperations() []Operation {
+	return append(Operations(), RequestOperation, MoveOperation, UnsubscribeOperation, XAOperation)
+}
+
+func (o Operation) declaration() (label string, form Form) {
+	switch o {
+	case SendOperation:
+		return "Send", &Send{}
+	case GetOperation:
+		return "Get", &Get{}
+	case ListenOperation:
+		return "Listen", &Listen{}
+	case RequestOperation:
+		return "Request", &Request{}
+	case MoveOperation:
+		return "Move", &Move{}
+	case UnsubscribeOperation:
+		return "Unsubscribe", &Unsubscribe{}
+	case XAOperation:
+		return "XA", &XA{}
+	}
+	return "", nil
+}
 
 // Label names the operation for people.
 func (o Operation) Label() string {
-	return map[Operation]string{SendOperation: "Send", GetOperation: "Get", ListenOperation: "Listen"}[o]
+	label, _ := o.declaration()
+	return label
 }
 
 // Fields lists the operation's settings.
 func (o Operation) Fields() []Field {
-	return FieldsOf(map[Operation]Form{SendOperation: &Send{}, GetOperation: &Get{}, ListenOperation: &Listen{}}[o])
+	_, form := o.declaration()
+	return FieldsOf(form)
 }
 
 // DestinationType is the form of a document, and so of the message that carries it.

@@ -32,6 +32,7 @@ type Send struct {
 	GroupID          string
 	DeliveryMode     jms.DeliveryMode
 	ClientID         string
+	Branch
 }
 
 // Values makes Send a Settings.
@@ -45,7 +46,7 @@ func (s *Send) Bindings() []Binding {
 	}
 	destinationType := bindDestinationType(&s.DestinationType, "The form of the documents. With neither this nor message_class, it is text.")
 	destinationType.Field.Overridable = true
-	return []Binding{
+	return append([]Binding{
 		BindText(&s.Destination, Field{
 			ID: "destination", Label: "Destination", Importable: true, Overridable: true,
 			Help: "Where to send: queue:NAME or topic:NAME. Without it, each document must name its own.",
@@ -91,5 +92,5 @@ func (s *Send) Bindings() []Binding {
 			Help:    "Whether messages survive a restart of the broker.",
 		}),
 		bindClientID(&s.ClientID),
-	}
+	}, s.bindings()...)
 }

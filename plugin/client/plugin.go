@@ -208,3 +208,9 @@ func (p *Plugin) Browse(ctx context.Context, connection, settings schemas.Settin
 	document, err := p.rpc.Browse(ctx, p.settings(connection, settings))
 	return decodeJSON[profiles.Catalog](ctx, document, err)
 }
+
+// Unsubscribe deletes the durable subscription that settings, a schemas.Unsubscribe, name.
+func (p *Plugin) Unsubscribe(ctx context.Context, connection, settings schemas.Settings) error {
+	_, err := p.rpc.Unsubscribe(ctx, p.settings(connection, settings))
+	return failure(ctx, err)
+}

@@ -26,19 +26,32 @@ func (p *Plugin) Send(ctx context.Context, connection, settings schemas.Settings
 	if err != nil {
 		return nil, err
 	}
+	return sender.sendAll(ctx, documents)
+}
+
+// Request is Send with settings that are a schemas.Request. Each result has its Reply, or else its Err.
+func (p *Plugin) Request(ctx context.Context, connection, settings schemas.Settings, documents ...profiles.Document) ([]profiles.SendResult, error) {
+	sender, err := p.OpenRequest(ctx, connection, settings)
+	if err != nil {
+		return nil, err
+	}
+	return sender.sendAll(ctx, documents)
+}
+
+func (s *Sender) sendAll(ctx context.Context, documents []profiles.Document) ([]profiles.SendResult, error) {
 	results := make([]profiles.SendResult, 0, len(documents))
 	collect := func(result profiles.SendResult) { results = append(results, result) }
 	for _, document := range documents {
-		if err := sender.Send(ctx, document, collect); err != nil {
-			err = errors.Join(err, sender.Interrupt())
+		if err := s.Send(ctx, document, collect); err != nil {
+			err = errors.Join(err, s.Interrupt())
 			return results, err
 		}
 	}
-	err = sender.Close()
+	err := s.Close()
 	return results, err
 }
 
-// Sender is a running Send operation, for documents that come one by one. It is safe for concurrent use.
+// Sender is a running Send or Request, for documents that come one by one. It is safe for concurrent use.
 type Sender struct {
 	stream      stream[protocol.SendRequest, protocol.SendResponse]
 	opened      *protocol.SendOpened
@@ -61,7 +74,16 @@ type queuedDocument struct {
 
 // OpenSend connects to the broker with settings, a schemas.Send. The Sender must be closed.
 func (p *Plugin) OpenSend(ctx context.Context, connection, settings schemas.Settings) (*Sender, error) {
-	stream, first, err := openStream(ctx, p.rpc.Send, &protocol.SendRequest{Settings: p.settings(connection, settings)})
+	return openSender(ctx, p.rpc.Send, p.settings(connection, settings))
+}
+
+// OpenRequest is OpenSend with settings that are a schemas.Request. Each result has its Reply, or else its Err.
+func (p *Plugin) OpenRequest(ctx context.Context, connection, settings schemas.Settings) (*Sender, error) {
+	return openSender(ctx, p.rpc.Request, p.settings(connection, settings))
+}
+
+func openSender(ctx context.Context, call streamCall[protocol.SendRequest, protocol.SendResponse], settings *protocol.Settings) (*Sender, error) {
+	stream, first, err := openStream(ctx, call, &protocol.SendRequest{Settings: settings})
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,10 @@ type stream[Request, Response any] struct {
 	abort context.CancelFunc
 }
 
+type streamCall[Request, Response any] = func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Response], error)
+
 // openStream sends the settings, and returns the plugin's first answer too.
-func openStream[Request, Response any](
-	ctx context.Context,
-	call func(context.Context, ...grpc.CallOption) (grpc.BidiStreamingClient[Request, Response], error),
-	opening *Request,
-) (stream[Request, Response], *Response, error) {
+func openStream[Request, Response any](ctx context.Context, call streamCall[Request, Response], opening *Request) (stream[Request, Response], *Response, error) {
 	lasting, abort := context.WithCancel(context.WithoutCancel(ctx))
 	detach := context.AfterFunc(ctx, abort)
 	var first *Response

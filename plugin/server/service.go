@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/internal/version"
+	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/operations"
 	"github.com/jms-connector/jms-connector/plugin/internal/convert"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
@@ -35,9 +36,10 @@ func (s *service) awaitStreams(limit time.Duration) {
 
 func requestOf(settings *protocol.Settings) operations.Request {
 	return operations.Request{
-		Connection: convert.SettingsFromProto(settings.GetConnection()),
-		Operation:  convert.SettingsFromProto(settings.GetOperation()),
-		Container:  convert.SettingsFromProto(settings.GetContainer()),
+		Connection:       convert.SettingsFromProto(settings.GetConnection()),
+		Operation:        convert.SettingsFromProto(settings.GetOperation()),
+		Container:        convert.SettingsFromProto(settings.GetContainer()),
+		TargetConnection: convert.SettingsFromProto(settings.GetTargetConnection()),
 	}
 }
 
@@ -60,10 +62,19 @@ func (s *service) TestConnection(ctx context.Context, settings *protocol.Setting
 	return &protocol.TestConnectionResponse{Provider: provider, Broker: convert.Text(broker)}, convert.ToStatus(err)
 }
 
-func (s *service) Browse(_ context.Context, settings *protocol.Settings) (*protocol.JsonDocument, error) {
-	catalog, err := s.connector.Browse(requestOf(settings))
+func (s *service) Browse(ctx context.Context, settings *protocol.Settings) (*protocol.JsonDocument, error) {
+	catalog, err := s.connector.Browse(ctx, requestOf(settings))
 	if err != nil {
 		return nil, convert.ToStatus(err)
 	}
 	return jsonDocument(catalog)
+}
+
+func (s *service) Unsubscribe(ctx context.Context, settings *protocol.Settings) (*protocol.UnsubscribeResponse, error) {
+	return &protocol.UnsubscribeResponse{}, convert.ToStatus(s.connector.Unsubscribe(ctx, requestOf(settings)))
+}
+
+func (s *service) Xa(ctx context.Context, settings *protocol.Settings) (*protocol.XaResponse, error) {
+	result, err := s.connector.XA(ctx, requestOf(settings))
+	return &protocol.XaResponse{ReadOnly: result.ReadOnly, Xids: convert.Each(result.Prepared, jms.XID.String)}, convert.ToStatus(err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/jms-connector/jms-connector/operations"
 	"github.com/jms-connector/jms-connector/plugin/internal/convert"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+	"github.com/jms-connector/jms-connector/profiles"
 )
 
 // serveStream joins one two-way stream to one operation.
@@ -56,6 +57,10 @@ func serveStream[Request, Response, In, Out any, Opening interface {
 
 func (s *service) Send(stream protocol.Connector_SendServer) error {
 	return serveStream(s, stream, s.connector.Send, decodeSend, encodeSend)
+}
+
+func (s *service) Request(stream protocol.Connector_RequestServer) error {
+	return serveStream(s, stream, s.connector.Request, decodeSend, encodeSend)
 }
 
 func decodeSend(request *protocol.SendRequest) operations.SendInput {
@@ -133,4 +138,21 @@ func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
 		}
 	}
 	return response
+}
+
+func (s *service) Move(stream protocol.Connector_MoveServer) error {
+	return serveStream(s, stream, s.connector.Move, decodeMove, encodeMove)
+}
+
+func decodeMove(request *protocol.MoveRequest) operations.MoveInput {
+	return operations.MoveInput{Stop: request.GetStop()}
+}
+
+func encodeMove(out operations.MoveOutput) *protocol.MoveResponse {
+	return &protocol.MoveResponse{
+		Warning: out.Warning, Events: convert.Each(out.Events, convert.EventToProto),
+		Results: convert.Each(out.Results, func(r profiles.MoveResult) *protocol.MoveResult {
+			return &protocol.MoveResult{SourceMessageId: r.SourceMessageID, Result: convert.ResultToProto(r.SendResult)}
+		}),
+	}
 }

@@ -1,0 +1,73 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+// MoveInput is what the host says during a Move.
+type MoveInput struct {
+	// Stop ends intake. The call ends once the messages that are on their way have their results.
+	Stop bool
+}
+
+// MoveOutput is what the host is told during a Move.
+type MoveOutput struct {
+	Results []profiles.MoveResult
+	Events  []profiles.Event
+	// Warning says why the call ends, or has no result for a message, though nothing has failed.
+	Warning string
+}
+
+// mover is the state of one Move, across its connections.
+type mover struct {
+	plan *movePlan
+	tell func(MoveOutput) error
+	link *reconnection
+	end  *moveEnd
+	// taken counts towards max_messages: the messages that were moved, that may have been, or that have failed on this connection.
+	taken int
+}
+
+// Move takes messages from one destination and puts them on another, without their passing through the host.
+// A message that cannot be put stays where it is, and has an error for its result.
+func (c *Connector) Move(ctx context.Context, request Request, host Host[MoveInput, MoveOutput]) error {
+	plan, problems := c.planMove(request)
+	if problems != nil {
+		return problems
+	}
+	running, stop := untilHostSays(ctx, host.Inbox, func(input MoveInput) bool { return input.Stop })
+	defer stop()
+	m := &mover{plan: plan, tell: host.Send, link: newReconnection(plan.settings.Reconnect, false), end: newMoveEnd(plan)}
+	for {
+		wait, err := m.connectAndMove(running)
+		if wait == 0 || pause(running, wait) != nil {
+			return err
+		}
+	}
+}
+
+// connectAndMove gives the wait before another connection, or else 0 and how the Move has ended.
+func (m *mover) connectAndMove(ctx context.Context) (wait time.Duration, err error) {
+	var events []profiles.Event
+	switch run, cause := m.open(ctx); {
+	case cause != nil && ctx.Err() != nil:
+		return 0, nil
+	case cause != nil && m.link.connectedAt.IsZero() && !m.plan.settings.Follow:
+		return 0, cause
+	case cause != nil:
+		wait, events, err = m.link.failed(cause)
+	default:
+		if cause = run.finish(run.loop(ctx)); cause == nil || ctx.Err() != nil || run.hopeless {
+			return 0, cause
+		}
+		wait, events, err = m.link.broke(cause, run.flushed > 0)
+	}
+	if err = cmp.Or(err, m.tell(MoveOutput{Events: events})); err != nil {
+		return 0, err
+	}
+	return wait, nil
+}

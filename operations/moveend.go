@@ -1,0 +1,95 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// askAfter is the silence after which a Move asks the broker whether a queue is empty. No broker can be asked
+	// that of a subscription, which has one consumer at a time, so there a longer silence has to show it.
+	askAfter             = 50 * time.Millisecond
+	askSubscriptionAfter = 500 * time.Millisecond
+	// onlyNewFor is how long a Move goes on while all that it gets was sent after it began.
+	onlyNewFor = time.Second
+)
+
+// moveEnd decides when a Move has had all that was there: when the source is empty, or has only newer messages.
+type moveEnd struct {
+	plan           *movePlan
+	began, lastOld time.Time
+	// seemedEmpty: the broker has said so once, and nothing has come since.
+	seemedEmpty bool
+	leftNew     bool
+}
+
+func newMoveEnd(plan *movePlan) *moveEnd {
+	return &moveEnd{plan: plan, began: time.Now()}
+}
+
+func (e *moveEnd) quietFor() time.Duration {
+	switch {
+	case e.plan.settings.Follow:
+		return math.MaxInt64
+	case e.plan.source.Subscription != "":
+		return askSubscriptionAfter
+	}
+	return askAfter
+}
+
+// judge says whether to move m, and whether the Move ends before it.
+func (e *moveEnd) judge(m *jms.Message) (wanted, last bool) {
+	e.seemedEmpty = false
+	now, replaying := time.Now(), e.plan.destination.IsZero()
+	// A time in the future shows a sender's clock to be ahead, and its messages may well be old.
+	isNew := m.Timestamp > e.began.UnixMilli() && (replaying || m.Timestamp <= now.Add(onlyNewFor).UnixMilli())
+	if !isNew || e.lastOld.IsZero() {
+		e.lastOld = now
+	}
+	if !isNew || e.plan.settings.Follow {
+		return true, false
+	}
+	// A new dead letter may be one that this Move has replayed, and would go round for as long as it fails.
+	wanted, last = !replaying, now.Sub(e.lastOld) > onlyNewFor
+	e.leftNew = e.leftNew || !wanted || last
+	return wanted, last
+}
+
+// reached is asked after each silence. It takes two in a row, as the broker's answer can overtake a delivery.
+func (e *moveEnd) reached(ctx context.Context, connection jms.Connection) (bool, error) {
+	if e.seemedEmpty {
+		return true, nil
+	}
+	var err error
+	e.seemedEmpty, err = e.seemsEmpty(ctx, connection)
+	return false, err
+}
+
+// seemsEmpty always makes a round trip, so that a link which has stalled is not taken for an empty source.
+func (e *moveEnd) seemsEmpty(ctx context.Context, connection jms.Connection) (bool, error) {
+	if e.plan.source.Subscription != "" {
+		producer, err := connection.NewProducer(ctx)
+		if err != nil {
+			return false, err
+		}
+		return true, producer.Close(ctx)
+	}
+	probe, err := connection.NewConsumer(ctx, jms.Source{Destination: e.plan.source.Destination, Selector: e.plan.source.Selector})
+	if err != nil {
+		return false, err
+	}
+	found, err := probe.Poll(ctx)
+	return len(found) == 0, cmp.Or(err, probe.Close(ctx, nil))
+}
+
+func (e *moveEnd) warning() string {
+	if !e.leftNew {
+		return ""
+	}
+	return fmt.Sprintf("messages that were sent to %s after the move began are still there", e.plan.source.Destination)
+}

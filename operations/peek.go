@@ -1,0 +1,81 @@
+package operations
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+func (p *getPlan) checkPeek(problems *schemas.Problems) {
+	p.require("peek", true, p.Provider.Capabilities.Peek, problems)
+	switch {
+	case p.source.Destination.IsTopic():
+		problems.Check("peek", jms.Errorf(jms.ErrUnsupported, "applies only to a queue, and the destination is a topic"))
+	case p.settings.UseTransaction || p.settings.XID != "":
+		problems.Addf("peek", "takes nothing, so it cannot be part of a transaction")
+	}
+}
+
+// peek is a Get that shows up to limit messages and settles none, whatever the host says that it holds.
+func (p *getPlan) peek(ctx context.Context, host Host[GetInput, GetOutput], limit int) (err error) {
+	var cursor jms.Cursor
+	connection, err := p.lease(ctx, func(connection jms.Connection) error {
+		peeker, err := ability[jms.Peeker](connection)
+		if err == nil {
+			cursor, err = peeker.Peek(ctx, p.source.Destination, p.source.Selector)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { connection.release(cursor.Close(context.WithoutCancel(ctx)) == nil && err == nil) }()
+
+	calling, finish := untilHostSays(ctx, host.Inbox, func(input GetInput) bool { return input.Finish })
+	defer finish()
+	walking := calling
+	if p.settings.ReceiveMode.HasTimeout() {
+		var cancel context.CancelFunc
+		walking, cancel = context.WithTimeout(calling, p.settings.ReceiveTimeout)
+		defer cancel()
+	}
+	if err := host.Send(GetOutput{Opened: &GetOpened{}}); err != nil {
+		return err
+	}
+	end := GetOutput{Ended: true}
+	switch err := p.walk(walking, cursor, host, limit); {
+	case err == nil, errors.Is(err, io.EOF):
+	case errors.Is(err, jms.ErrTooLarge):
+		end.Warning = err.Error()
+	case walking.Err() != nil:
+		end.Warning = "receive_timeout passed before the end of the queue"
+	default:
+		return err
+	}
+	if err := host.Send(end); err != nil {
+		return err
+	}
+	<-calling.Done()
+	return nil
+}
+
+func (p *getPlan) walk(ctx context.Context, cursor jms.Cursor, host Host[GetInput, GetOutput], limit int) error {
+	for limit > 0 {
+		messages, err := cursor.Next(ctx)
+		if err != nil {
+			return err
+		}
+		items := make([]GetItem, min(len(messages), limit))
+		for i := range items {
+			items[i].Document, items[i].Err = p.decoder.Decode(messages[i])
+		}
+		limit -= len(items)
+		if err := host.Send(GetOutput{Items: items}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package operations
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+// exchange is one request and its reply.
+type exchange struct {
+	number        int
+	correlationID string
+	result        profiles.SendResult
+	deadline      time.Time
+
+	// reply and failure are set before over is closed. With neither, the deadline has passed.
+	reply   *jms.Message
+	failure error
+	over    chan struct{}
+	// replies.mu guards these two.
+	timer     *time.Timer
+	messageID string
+}
+
+func (e *exchange) isOver() bool {
+	select {
+	case <-e.over:
+		return true
+	default:
+		return false
+	}
+}
+
+// replies matches replies to requests, by the request's correlation id or its message id: responders use either.
+//
+// One consumer takes all that comes to a temporary queue or a topic. A named queue may have other
+// requesters' replies too, so there each request has a consumer whose selector takes only its own.
+type replies struct {
+	connection  jms.Connection
+	destination jms.Destination
+	// consumer is nil on a named queue.
+	consumer jms.Consumer
+	window   int
+	ctx      context.Context
+	workers  sync.WaitGroup
+
+	mu       sync.Mutex
+	expected map[string]*exchange
+	// early holds unmatched replies while a send is under way, as one may have a message id that is not known yet.
+	early   []*jms.Message
+	sending bool
+	failure error
+}
+
+func openReplies(ctx context.Context, connection jms.Connection, to jms.Destination, inFlight int) (r *replies, err error) {
+	r = &replies{connection: connection, destination: to, window: min(inFlight, maxWindow), expected: map[string]*exchange{}}
+	if to.IsZero() {
+		r.destination, err = connection.NewTemporary(ctx, jms.TempQueue)
+	}
+	if err == nil && r.destination.Kind != jms.Queue {
+		r.consumer, err = connection.NewConsumer(ctx, jms.Source{Destination: r.destination, Window: r.window})
+	}
+	return r, err
+}
+
+// start begins receiving, until stop.
+func (r *replies) start(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	if r.ctx = ctx; r.consumer != nil {
+		r.workers.Go(func() { r.failAll(r.receiveAll()) })
+	}
+	return func() {
+		cancel()
+		r.workers.Wait()
+	}
+}
+
+// inFlight gives nil, or else what is closed when the request with that correlation id is over.
+func (r *replies) inFlight(correlationID string) <-chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.expected[correlationID]; e != nil {
+		return e.over
+	}
+	return nil
+}
+
+// expect is called before a request is sent, as its reply may come before the broker's confirmation.
+func (r *replies) expect(e *exchange) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.sending = true; e.correlationID != "" {
+		r.expected[e.correlationID] = e
+	}
+}
+
+// await is called once the sends have their results.
+func (r *replies) await(exchanges []*exchange) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, e := range exchanges {
+		switch {
+		case e.isOver():
+		case e.result.Err != nil || r.failure != nil:
+			r.endLocked(e, nil, r.failure)
+		case r.consumer == nil:
+			r.workers.Go(func() { r.receiveOwn(e) })
+		default:
+			e.messageID, e.timer = e.result.MessageID, time.AfterFunc(time.Until(e.deadline), func() { r.end(e, nil, nil) })
+			r.expected[e.messageID] = e
+		}
+	}
+	early := r.early
+	r.early, r.sending = nil, false
+	for _, reply := range early {
+		r.matchLocked(reply)
+	}
+}
+
+func (r *replies) end(e *exchange, reply *jms.Message, failure error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.endLocked(e, reply, failure)
+}
+
+func (r *replies) endLocked(e *exchange, reply *jms.Message, failure error) {
+	if e.isOver() {
+		return
+	}
+	if e.timer != nil {
+		e.timer.Stop()
+	}
+	delete(r.expected, e.correlationID)
+	delete(r.expected, e.messageID)
+	e.reply, e.failure = reply, failure
+	close(e.over)
+}
+
+// matchLocked drops a reply that nobody waits for: a late one, a second one, or another subscriber's.
+func (r *replies) matchLocked(reply *jms.Message) {
+	if e := r.expected[reply.CorrelationID]; e != nil {
+		r.endLocked(e, reply, nil)
+	} else if r.sending && len(r.early) < maxHeld {
+		r.early = append(r.early, reply)
+	}
+}
+
+func (r *replies) receiveAll() error {
+	for {
+		deliveries, err := r.consumer.Receive(r.ctx)
+		if err != nil {
+			return err
+		}
+		tags := make([]jms.Tag, len(deliveries))
+		r.mu.Lock()
+		for i, delivery := range deliveries {
+			tags[i] = delivery.Tag
+			r.matchLocked(delivery.Message)
+		}
+		r.mu.Unlock()
+		if err := r.consumer.Ack(r.ctx, tags); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *replies) failAll(cause error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failure = cause
+	for _, e := range r.expected {
+		r.endLocked(e, nil, cause)
+	}
+}
+
+func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
+
+func (r *replies) receiveOwn(e *exchange) {
+	selector := fmt.Sprintf("JMSCorrelationID IN (%s, %s)", quoted(e.correlationID), quoted(e.result.MessageID))
+	consumer, err := r.connection.NewConsumer(r.ctx, jms.Source{Destination: r.destination, Selector: selector, Window: 1})
+	if err != nil {
+		r.end(e, nil, err)
+		return
+	}
+	waiting, cancel := context.WithDeadline(r.ctx, e.deadline)
+	defer cancel()
+	var reply *jms.Message
+	deliveries, err := consumer.Receive(waiting)
+	if err == nil {
+		reply = deliveries[0].Message
+		_ = consumer.Ack(r.ctx, []jms.Tag{deliveries[0].Tag}) // The reply stands, even if a copy stays on the queue.
+	} else if waiting.Err() != nil {
+		err = nil
+	}
+	_ = consumer.Close(context.WithoutCancel(r.ctx), nil) // As for the acknowledgement.
+	r.end(e, reply, err)
+}

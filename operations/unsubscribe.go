@@ -1,0 +1,31 @@
+package operations
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+type unsubscribePlan struct {
+	target
+	settings schemas.Unsubscribe
+}
+
+func (c *Connector) planUnsubscribe(request Request) (p unsubscribePlan, problems schemas.Problems) {
+	p.target, problems = c.resolve(request, &p.settings)
+	p.require("subscription_name", true, p.Provider.Capabilities.DurableSubscriptions, &problems)
+	return p, problems
+}
+
+// Unsubscribe deletes a durable subscription that nobody is receiving from.
+func (c *Connector) Unsubscribe(ctx context.Context, request Request) error {
+	p, problems := c.planUnsubscribe(request)
+	if problems != nil {
+		return problems
+	}
+	name := p.settings.SubscriptionName
+	return withAbility(ctx, p.own(p.subscriberID(cmp.Or(p.settings.ClientID, p.Settings.ClientID), name)),
+		func(connection jms.Unsubscriber) error { return connection.Unsubscribe(ctx, name) })
+}

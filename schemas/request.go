@@ -1,0 +1,40 @@
+package schemas
+
+import (
+	"slices"
+	"time"
+)
+
+// Request holds the settings of the Request operation. A member left at its zero value takes its default.
+type Request struct {
+	// Send's transaction and XA settings do not apply: no reply could come before the commit.
+	Send
+	ReplyTimeout time.Duration
+	MaxInFlight  int
+	TypedValues  bool
+}
+
+// Values makes Request a Settings.
+func (r Request) Values() Values {
+	// Send's own, so that one which does not apply is refused and not dropped.
+	return append(r.Send.Values(), Encode(&r)...)
+}
+
+// Bindings makes Request a Form.
+func (r *Request) Bindings() []Binding {
+	bindings := slices.DeleteFunc(r.Send.Bindings(), func(b Binding) bool {
+		return slices.Contains([]string{"use_transaction", "transaction_batch_size", "xid", "xa_timeout", "reply_to"}, b.Field.ID)
+	})
+	return append(bindings,
+		BindText(&r.ReplyTo, Field{ID: "reply_to", Label: "Reply To", Help: "Where replies are to come: a queue or a topic. Without it, a new temporary queue."}),
+		BindDuration(&r.ReplyTimeout, Field{
+			ID: "reply_timeout", Label: "Reply Timeout", Default: "30000", Range: &Range{1, 24 * hourMillis},
+			Help: "How long to wait for each reply, from when the broker confirms its request.",
+		}),
+		BindInteger(&r.MaxInFlight, Field{
+			ID: "max_in_flight", Label: "Maximum Requests in Flight", Default: "100", Range: &Range{1, 10_000},
+			Help: "How many requests may wait for their replies at once.",
+		}),
+		bindTypedValues(&r.TypedValues),
+	)
+}
