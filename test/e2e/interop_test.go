@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,7 +41,10 @@ type javaMessage struct {
 	destinationType, body string
 }
 
-func javaMessages() []javaMessage {
+func javaMessages() []javaMessage { return javaClient{}.messages() }
+
+// messages has each kind of message that the client's broker carries.
+func (java javaClient) messages() []javaMessage {
 	items := []testbed.PeerValue{
 		javaValue("", "Short", "3"), javaValue("", "String", "x"), javaValue("", "byte[]", "AP8="), javaValue("", "Character", "c"), javaValue("", "null", ""),
 	}
@@ -48,19 +52,26 @@ func javaMessages() []javaMessage {
 		{Key: "list", Type: "List", Items: []testbed.PeerValue{javaValue("", "Long", "1"), javaValue("", "String", "two")}},
 		{Key: "map", Type: "Map", Items: []testbed.PeerValue{javaValue("qty", "Short", "3")}},
 	}
+	noBytes, object := `""`, `"rO0ABXQAAmhpeQ=="`
+	if java.core {
+		// Artemis gives a body that its client never wrote to as four zeros, and that client does not reset its object stream.
+		noBytes, object = `"AAAAAA=="`, `"rO0ABXQAAmhp"`
+	}
 	messages := []javaMessage{
 		{testbed.PeerText("a😀b\x00 \"é\"\r\n"), "text", `"a😀b\u0000 \"é\"\r\n"`},
 		{testbed.PeerText(""), "text", `""`},
 		{testbed.PeerMessage{Class: "TextMessage"}, "text", `""`},
 		{testbed.PeerMessage{Class: "Message"}, "text", `""`},
 		{testbed.PeerMessage{Class: "BytesMessage", Bytes: []byte{0x00, 0xFF, 0x10, 0x80}}, "bytes", `"AP8QgA=="`},
-		{testbed.PeerMessage{Class: "BytesMessage"}, "bytes", `""`},
-		{testbed.PeerMessage{Class: "ObjectMessage", Text: new("hi")}, "bytes", `"rO0ABXQAAmhpeQ=="`},
+		{testbed.PeerMessage{Class: "BytesMessage"}, "bytes", noBytes},
+		{testbed.PeerMessage{Class: "ObjectMessage", Text: new("hi")}, "bytes", object},
 		{testbed.PeerMessage{Class: "StreamMessage", Entries: items}, "stream", `[3,"x","AP8=","c",null]`},
 		{testbed.PeerMessage{Class: "MapMessage"}, "map", `{}`},
-		{testbed.PeerMessage{Class: "MapMessage", Entries: nested}, "map", `{"list":[1,"two"],"map":{"qty":3}}`},
 		{testbed.PeerMessage{Class: "MapMessage", Entries: javaEntries()}, "map", `{` + flatJavaProperties +
 			`,"m_char":"é","n_bytes":"AP8QgA==","o_nan":"NaN","p_infinite":"-Infinity","q_negative_zero":-0.0,"r_tiny":5e-324}`},
+	}
+	if !java.flat {
+		messages = append(messages, javaMessage{testbed.PeerMessage{Class: "MapMessage", Entries: nested}, "map", `{"list":[1,"two"],"map":{"qty":3}}`})
 	}
 	for _, message := range slices.Clone(messages) {
 		message.sent.Compressed = true
@@ -88,50 +99,78 @@ func content(m testbed.PeerMessage) testbed.PeerMessage {
 	if m.Class == "TextMessage" && m.Text == nil {
 		m.Text = new("") // A null text is an empty document.
 	}
+	m.Properties = slices.DeleteFunc(slices.Clone(m.Properties), isArtemisNote)
+	if len(m.Properties) == 0 {
+		m.Properties = nil
+	}
 	return m
 }
 
-func TestGetAndListenPrintWhatJavaSent(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	messages := javaMessages()
-	for _, receive := range []command{q.getExactly(len(messages)), q.listenFor(len(messages))} {
-		ids := sendFromJava(t, peer, q, messages)
-		records := receive.run(t, 0).records()
-		require.Len(t, records, len(messages))
-		for i, got := range records {
-			assert.JSONEq(t, messages[i].body, string(got.Body))
-			assert.JSONEq(t, "{"+flatJavaProperties+"}", string(got.Properties))
-			assert.Contains(t, string(got.Properties), ":9007199254740993")
-			assert.Positive(t, got.Timestamp)
-			assert.Equal(t, record{
-				DestinationType: messages[i].destinationType, Body: got.Body, Properties: got.Properties, CorrelationID: "c1 é", MessageType: "Order",
-				MessageClass: messages[i].sent.Class, Priority: 7, DeliveryMode: "persistent", ReplyTo: "topic:replies", Destination: q.String(),
-				MessageID: ids[i], Timestamp: got.Timestamp, ExpirationTime: got.Timestamp + time.Hour.Milliseconds(), DeliveryCount: 1,
-			}, got)
+// isArtemisNote tells the properties in which Artemis keeps a message's sender and its OpenWire headers.
+func isArtemisNote(p testbed.PeerValue) bool {
+	return p.Key == "__AMQ_CID" || strings.HasPrefix(p.Key, "__HDR_") || p.Key == "JMSXGroupSeq" && p.Value == "0"
+}
+
+// openWireID is the id that the sender was given. Artemis's own client shows it only as a property.
+func openWireID(m testbed.PeerMessage) string {
+	for _, p := range m.Properties {
+		if p.Key == "__HDR_MESSAGE_ID" {
+			return p.Value
 		}
-		assert.Empty(t, q.drain())
 	}
+	return m.MessageID
+}
+
+func TestGetAndListenPrintWhatJavaSent(t *testing.T) {
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		messages := java.messages()
+		for _, receive := range []command{q.getExactly(len(messages)), q.listenFor(len(messages))} {
+			ids := sendFromJava(t, java.Peer, q, messages)
+			records := receive.run(t, 0).records()
+			require.Len(t, records, len(messages))
+			for i, got := range records {
+				assert.JSONEq(t, messages[i].body, string(got.Body))
+				assert.JSONEq(t, "{"+flatJavaProperties+"}", string(got.Properties))
+				assert.Contains(t, string(got.Properties), ":9007199254740993")
+				assert.Positive(t, got.Timestamp)
+				expiration := got.Timestamp + time.Hour.Milliseconds()
+				if java.core { // That client also reads the clock anew for the expiration.
+					assert.InDelta(t, expiration, got.ExpirationTime, float64(time.Minute.Milliseconds()))
+					ids[i], expiration = got.MessageID, got.ExpirationTime
+				}
+				assert.Equal(t, record{
+					DestinationType: messages[i].destinationType, Body: got.Body, Properties: got.Properties, CorrelationID: "c1 é", MessageType: "Order",
+					MessageClass: messages[i].sent.Class, Priority: 7, DeliveryMode: "persistent", ReplyTo: "topic:replies", Destination: q.String(),
+					MessageID: ids[i], Timestamp: got.Timestamp, ExpirationTime: expiration, DeliveryCount: 1,
+				}, got)
+			}
+			assert.Empty(t, q.drain())
+		}
+	})
 }
 
 func TestJavaReadsItsMessagesIntactAfterGetIsPipedToSend(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	messages, back := javaMessages(), q.another()
-	sendFromJava(t, peer, q, messages)
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		messages, back := java.messages(), q.another()
+		sendFromJava(t, java.Peer, q, messages)
 
-	sender, input := back.send("--jsonl").startPiped(t)
-	get := q.getExactly(len(messages), "--typed-values")
-	get.stdout = input
-	get.run(t, 0)
-	require.NoError(t, input.Close())
-	results := sender.wait(0).records()
+		sender, input := back.send("--jsonl").startPiped(t)
+		get := q.getExactly(len(messages), "--typed-values")
+		get.stdout = input
+		get.run(t, 0)
+		require.NoError(t, input.Close())
+		results := sender.wait(0).records()
 
-	require.Len(t, results, len(messages))
-	for i, got := range peer.Receive(t, back.String(), len(messages)) {
-		assert.Equal(t, content(messages[i].sent), content(got))
-		assert.Equal(t, results[i].MessageID, got.MessageID)
-	}
+		require.Len(t, results, len(messages))
+		for i, got := range java.Receive(t, back.String(), len(messages)) {
+			want := content(messages[i].sent)
+			if java.core && want.Class == "BytesMessage" && want.Bytes == nil {
+				want.Bytes = make([]byte, 4)
+			}
+			assert.Equal(t, want, content(got))
+			assert.Equal(t, results[i].MessageID, openWireID(got))
+		}
+	})
 }
 
 func TestJavasMessagesKeepTheirTypesThroughTheEmbeddedBroker(t *testing.T) {
@@ -149,55 +188,60 @@ func TestJavasMessagesKeepTheirTypesThroughTheEmbeddedBroker(t *testing.T) {
 }
 
 func TestJavaReadsOurHeadersEmojiAndNUL(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	const awkward = "a😀b\x00c"
-	q.send("--destination-type", "map", "--custom-properties", `{"note":"a😀b\u0000c","status":200}`, "--correlation-id", "c😀", "--message-type", "Ordér",
-		"--reply-to", "dynamicQueues/replies", "--priority", "0", "--delivery-mode", "non-persistent", "--time-to-live", "1h",
-	).reading(`{"big":9007199254740993,"clé😀":"a😀b\u0000c","price":1.5,"qty":3}`).run(t, 0)
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		java.needEmojiInValues(t)
+		const awkward = "a😀b\x00c"
+		q.send("--destination-type", "map", "--custom-properties", `{"note":"a😀b\u0000c","status":200}`, "--correlation-id", "c😀", "--message-type", "Ordér",
+			"--reply-to", "dynamicQueues/replies", "--priority", "0", "--delivery-mode", "non-persistent", "--time-to-live", "1h",
+		).reading(`{"big":9007199254740993,"clé😀":"a😀b\u0000c","price":1.5,"qty":3}`).run(t, 0)
 
-	got := peer.Receive(t, q.String(), 1)[0]
-	assert.Equal(t, time.Hour.Milliseconds(), got.Expiration-got.Timestamp)
-	assert.Equal(t, testbed.PeerMessage{
-		Class: "MapMessage", CorrelationID: "c😀", Type: "Ordér", ReplyTo: "queue:replies", Priority: new(0), NonPersistent: true,
-		Properties: []testbed.PeerValue{javaValue("note", "String", awkward), javaValue("status", "Integer", "200")},
-		Entries: []testbed.PeerValue{
-			javaValue("big", "Long", "9007199254740993"), javaValue("clé😀", "String", awkward), javaValue("price", "Double", "1.5"), javaValue("qty", "Integer", "3"),
-		},
-	}, content(got))
+		got := java.Receive(t, q.String(), 1)[0]
+		assert.Equal(t, time.Hour.Milliseconds(), got.Expiration-got.Timestamp)
+		assert.Equal(t, testbed.PeerMessage{
+			Class: "MapMessage", CorrelationID: "c😀", Type: "Ordér", ReplyTo: "queue:replies", Priority: new(0), NonPersistent: true,
+			Properties: []testbed.PeerValue{javaValue("note", "String", awkward), javaValue("status", "Integer", "200")},
+			Entries: []testbed.PeerValue{
+				javaValue("big", "Long", "9007199254740993"), javaValue("clé😀", "String", awkward), javaValue("price", "Double", "1.5"), javaValue("qty", "Integer", "3"),
+			},
+		}, content(got))
+	})
 }
 
 // Java's client garbles these when it reads them back, but what it writes is sound.
 func TestWeReadJavasEmojiAndNUL(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	values := []testbed.PeerValue{javaValue("note", "String", "a😀b\x00c")}
-	peer.Send(t, q.String(), testbed.PeerMessage{Class: "MapMessage", Entries: values, Properties: values, NonPersistent: true})
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		java.needEmojiInValues(t)
+		values := []testbed.PeerValue{javaValue("note", "String", "a😀b\x00c")}
+		java.Send(t, q.String(), testbed.PeerMessage{Class: "MapMessage", Entries: values, Properties: values, NonPersistent: true})
 
-	got := q.getExactly(1).run(t, 0).only()
-	assert.JSONEq(t, `{"note":"a😀b\u0000c"}`, string(got.Body))
-	assert.JSONEq(t, `{"note":"a😀b\u0000c"}`, string(got.Properties))
-	assert.Equal(t, "non_persistent", got.DeliveryMode)
+		got := q.getExactly(1).run(t, 0).only()
+		assert.JSONEq(t, `{"note":"a😀b\u0000c"}`, string(got.Body))
+		assert.JSONEq(t, `{"note":"a😀b\u0000c"}`, string(got.Properties))
+		assert.Equal(t, "non_persistent", got.DeliveryMode)
+	})
 }
 
 func TestAnUnpairedSurrogateIsAnErrorAndIsDeadLetteredIntact(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	units := []uint16{'a', 0xD83D, 'b'}
-	ids := peer.Send(t, q.String(),
-		testbed.PeerMessage{Class: "TextMessage", TextUnits: units},
-		testbed.PeerMessage{Class: "TextMessage", TextUnits: units, Compressed: true},
-		testbed.PeerText("next"))
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		units := []uint16{'a', 0xD83D, 'b'}
+		ids := java.Send(t, q.String(),
+			testbed.PeerMessage{Class: "TextMessage", TextUnits: units},
+			testbed.PeerMessage{Class: "TextMessage", TextUnits: units, Compressed: true},
+			testbed.PeerText("next"))
 
-	assert.Contains(t, q.get().run(t, 1).failure(jms.ErrInvalidDocument), ids[0])
-	listener := q.listen().start(t)
-	listener.stdout.awaitLines(3)
-	listener.signal(os.Interrupt)
-	assert.ElementsMatch(t, []jms.Kind{jms.ErrInvalidDocument, jms.ErrInvalidDocument, ok}, listener.wait(1).kinds())
+		failure := q.get().run(t, 1).failure(jms.ErrInvalidDocument)
+		listener := q.listen().start(t)
+		listener.stdout.awaitLines(3)
+		listener.signal(os.Interrupt)
+		assert.ElementsMatch(t, []jms.Kind{jms.ErrInvalidDocument, jms.ErrInvalidDocument, ok}, listener.wait(1).kinds())
 
-	for i, copied := range peer.Receive(t, q.deadLetters().String(), 2) {
-		assert.Equal(t, units, copied.TextUnits)
-		assert.Contains(t, copied.Properties, javaValue("dlq_message_id", "String", ids[i]))
-	}
-	assert.Empty(t, q.drain())
+		for i, copied := range java.Receive(t, q.deadLetters().String(), 2) {
+			assert.Equal(t, units, copied.TextUnits)
+			if !java.core {
+				assert.Contains(t, failure, ids[0])
+				assert.Contains(t, copied.Properties, javaValue("dlq_message_id", "String", ids[i]))
+			}
+		}
+		assert.Empty(t, q.drain())
+	})
 }

@@ -30,6 +30,7 @@ func jmsProvider(name string, url func(t *testing.T) string) provider {
 var (
 	embedded = jmsProvider("embedded", func(t *testing.T) string { return "embedded:" + filepath.Join(t.TempDir(), "broker.db") })
 	activeMQ = jmsProvider("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
+	artemis  = jmsProvider("artemis", func(t *testing.T) string { return testbed.ArtemisFor(t).URL() })
 	// providers gains Solace in the builds that can reach it.
 	providers = []provider{embedded, activeMQ}
 )
@@ -59,4 +60,38 @@ func onEachProvider(t *testing.T, test func(t *testing.T, q queue)) {
 			test(t, p.queueAt(t, p.connect(t)))
 		})
 	}
+}
+
+// javaClient is a Java application on one broker and one client library.
+type javaClient struct {
+	*testbed.Peer
+	// flat: the broker carries no map or list as a value.
+	flat bool
+	// core: the client speaks Artemis's own protocol, in which a message has another id than in OpenWire.
+	core bool
+}
+
+func (java javaClient) needEmojiInValues(t *testing.T) {
+	t.Helper()
+	if java.flat && !java.core {
+		t.Skip("between Artemis and Classic's Java client, an emoji or a NUL in a property or a map is garbled, whoever is at the other end")
+	}
+}
+
+// withEachJavaClient runs test in parallel on a new queue for each pair of ActiveMQ broker and Java client.
+func withEachJavaClient(t *testing.T, test func(t *testing.T, q queue, java javaClient)) {
+	t.Parallel()
+	t.Run("classic", func(t *testing.T) {
+		t.Parallel()
+		q, peer := queueWithPeer(t)
+		test(t, q, javaClient{Peer: peer})
+	})
+	t.Run("artemis", func(t *testing.T) {
+		t.Parallel()
+		test(t, artemis.queueAt(t, artemis.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).Peer(t), flat: true})
+	})
+	t.Run("artemis-core", func(t *testing.T) {
+		t.Parallel()
+		test(t, artemis.queueAt(t, artemis.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).CorePeer(t), flat: true, core: true})
+	})
 }
