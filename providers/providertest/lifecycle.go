@@ -42,6 +42,7 @@ func exclusiveClientID(f *fixture) {
 	for range 2 {
 		_, err := f.dialer.Dial(f.ctx, clientID)
 		f.ErrorIs(err, jms.ErrRejected)
+		f.True(jms.IsInUse(err), "%v", err)
 	}
 	f.NoError(f.newProducer(first).Send(f.ctx, texts(f.queue, "still connected"))[0].Err)
 	f.NoError(first.Close(f.ctx))

@@ -170,6 +170,7 @@ func durableExclusive(f *fixture) {
 	first := f.open(connection, source)
 	_, err := connection.NewConsumer(f.ctx, source)
 	f.ErrorIs(err, jms.ErrRejected)
+	f.True(jms.IsInUse(err), "%v", err)
 	ids := f.sendTexts(f.topic, "a")
 	f.Equal(ids, idsOf(first.take(1)), "the refusal leaves the first consumer be")
 }
