@@ -16,6 +16,7 @@ func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Harness{
 		Provider:   openwire.Provider(),
 		Connection: schemas.Connection{URL: testbed.ActiveMQFor(t).URL()},
+		Limits:     providertest.Limits{LateScheduler: true},
 	})
 }
 
