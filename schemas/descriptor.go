@@ -23,6 +23,9 @@ type ProviderDescriptor struct {
 	Label        string           `json:"label"`
 	Schemes      []string         `json:"schemes"`
 	Capabilities jms.Capabilities `json:"capabilities"`
+	// RunAgainst and NotRunAgainst say what the provider has been tested with, and what not.
+	RunAgainst    string `json:"runAgainst"`
+	NotRunAgainst string `json:"notRunAgainst"`
 	// Fields are the connection fields that this provider adds.
 	Fields []Field `json:"fields"`
 }
@@ -43,6 +46,7 @@ func Describe(version string, providers []Provider) Descriptor {
 	for _, p := range providers {
 		d.Providers = append(d.Providers, ProviderDescriptor{
 			Name: p.Name, Label: p.Label, Schemes: p.Schemes, Capabilities: p.Capabilities, Fields: FieldsOf(p.NewSettings()),
+			RunAgainst: p.RunAgainst, NotRunAgainst: p.NotRunAgainst,
 		})
 	}
 	for _, operation := range AllOperations() {

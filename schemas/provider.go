@@ -19,8 +19,30 @@ type Provider struct {
 	// SharedSchemes, such as "tcp", are taken only together with server_type.
 	SharedSchemes []string
 	Capabilities  jms.Capabilities
+	// RunAgainst says what the provider has been tested with, and NotRunAgainst what a user
+	// might assume that it has. Both are phrases of plain text, for people.
+	RunAgainst    string
+	NotRunAgainst string
+	// Advice is added to the refusal of a field that the capabilities rule out.
+	Advice []Advice
 	// NewSettings returns a blank form of the provider's own connection fields.
 	NewSettings func() ProviderSettings
+}
+
+// Advice says what to do in place of a field that a provider does not support.
+type Advice struct {
+	Field string
+	Text  string
+}
+
+// Advise adds to the refusal of a field what the provider has to say about it. A nil refusal stays nil.
+func (p Provider) Advise(field string, refusal error) error {
+	for _, advice := range p.Advice {
+		if refusal != nil && advice.Field == field {
+			return jms.Errorf(jms.Classify(refusal).Kind, "%v; %s", refusal, advice.Text)
+		}
+	}
+	return refusal
 }
 
 // ProviderSettings holds the connection fields that one provider adds.
