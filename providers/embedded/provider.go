@@ -30,7 +30,9 @@ func Provider() schemas.Provider {
 		Capabilities: jms.Capabilities{
 			Transactions: true, Selectors: true, DurableSubscriptions: true, DeliveryDelay: true, Peek: true, Listing: true,
 		},
-		NewSettings: func() schemas.ProviderSettings { return settings{} },
+		RunAgainst:    "itself, with several processes on one file, and kill -9",
+		NotRunAgainst: "power loss; network file systems, which it does not support",
+		NewSettings:   func() schemas.ProviderSettings { return settings{} },
 	}
 }
 
