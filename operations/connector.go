@@ -126,7 +126,7 @@ func (r Request) container(problems *schemas.Problems) schemas.Container {
 
 // require refuses a field that asks for something that the provider cannot do.
 func (t target) require(field string, asked, able bool, problems *schemas.Problems) {
-	problems.Check(field, t.unsupported(asked, able))
+	problems.Check(field, t.Provider.Advise(field, t.unsupported(asked, able)))
 }
 
 func (t target) unsupported(asked, able bool) error {

@@ -29,7 +29,9 @@ func Provider() schemas.Provider {
 			SessionCommits: true, GlobalSubscriptions: true, Rejections: true, SenderIDs: true, SharedByListeners: true,
 			SourceLocks: true, Peek: true,
 		},
-		NewSettings: func() schemas.ProviderSettings { return newSettings() },
+		RunAgainst:    "Solace's real client library, talking to the project's own test double over TCP and TLS",
+		NotRunAgainst: "any real Solace broker; a Kerberos login",
+		NewSettings:   func() schemas.ProviderSettings { return newSettings() },
 	}
 }
 
