@@ -80,7 +80,8 @@ type link struct {
 	schedules *bool
 
 	mu        sync.Mutex
-	waiting   map[int32]chan *wire.Response
+	waiting   map[int32]*answer
+	answered  uint64
 	consumers map[int64]receiver
 }
 
@@ -91,7 +92,7 @@ func newLink(options linkOptions, raw net.Conn) *link {
 		done:      make(chan struct{}),
 		mayRead:   make(chan struct{}, 1),
 		pinged:    make(chan struct{}, 1),
-		waiting:   map[int32]chan *wire.Response{},
+		waiting:   map[int32]*answer{},
 		consumers: map[int64]receiver{},
 	}
 }
@@ -234,7 +235,9 @@ func (l *link) route(command wire.Object) {
 	case *wire.Response:
 		if answer := l.waiting[command.CorrelationID]; answer != nil {
 			delete(l.waiting, command.CorrelationID)
-			answer <- command
+			l.answered++
+			answer.rank = l.answered
+			answer.response <- command
 		}
 	case *wire.BrokerInfo:
 		l.artemis.Store(artemisNodeID.MatchString(command.ID.Value))

@@ -3,7 +3,6 @@ package openwire
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -26,9 +25,11 @@ func Provider() schemas.Provider {
 		SharedSchemes: []string{"tcp", "ssl"},
 		Capabilities: jms.Capabilities{
 			Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true,
-			Peek: true, Listing: true, XA: true,
+			DeliveryDelay: true, Peek: true, Listing: true, XA: true,
 		},
-		NewSettings: func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
+		RunAgainst:    "ActiveMQ Classic 6.3.3 with KahaDB and Artemis 2.57, with their Java clients; TLS on Classic",
+		NotRunAgainst: "networks of brokers; Artemis clusters; JDBC stores",
+		NewSettings:   func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}
 }
 
@@ -80,24 +81,14 @@ func (*dialer) CheckDestination(d jms.Destination, subscribing bool) error {
 	return nil
 }
 
-// Dial tries the hosts in order. An answer from a broker, such as a refused
-// password, ends the search, since the others would give the same.
 func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
-	var failures []string
-	for _, host := range d.hosts {
-		options := linkOptions{
-			host: host, stores: d.stores, username: d.common.Username, password: d.common.Password, clientID: clientID,
-			connectTimeout: d.common.ConnectTimeout, requestTimeout: d.common.RequestTimeout,
-			inactivityTimeout: d.inactivityTimeout, frameCap: d.frameCap,
-		}
-		link, err := dialLink(ctx, options)
-		if err == nil {
-			return &connection{link: link}, nil
-		}
-		if !errors.Is(err, jms.ErrUnavailable) || len(d.hosts) == 1 {
-			return nil, err
-		}
-		failures = append(failures, err.Error())
+	link, err := dialFirst(ctx, d.hosts, linkOptions{
+		stores: d.stores, username: d.common.Username, password: d.common.Password, clientID: clientID,
+		connectTimeout: d.common.ConnectTimeout, requestTimeout: d.common.RequestTimeout,
+		inactivityTimeout: d.inactivityTimeout, frameCap: d.frameCap,
+	})
+	if err != nil {
+		return nil, err
 	}
-	return nil, jms.Errorf(jms.ErrUnavailable, "%s", strings.Join(failures, "; "))
+	return &connection{link: link}, nil
 }

@@ -53,13 +53,15 @@ type answer struct {
 	link     *link
 	id       int32
 	response chan *wire.Response
+	// rank is its place in the order of arrival, once it has come.
+	rank uint64
 }
 
 // expect is called before the command is written. The answer must be forgotten in the end.
 func (l *link) expect(id int32) *answer {
 	a := &answer{link: l, id: id, response: make(chan *wire.Response, 1)}
 	l.mu.Lock()
-	l.waiting[id] = a.response
+	l.waiting[id] = a
 	l.mu.Unlock()
 	signal(l.mayRead)
 	return a

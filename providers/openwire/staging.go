@@ -16,6 +16,7 @@ const (
 	flushSize = 32 << 10
 	// maxProvenDestinations bounds stager.proven.
 	maxProvenDestinations = 4096
+	shortOfMemory         = "the transaction was rolled back, as the broker was short of memory"
 )
 
 // stager puts messages into transactions.
@@ -116,15 +117,21 @@ func (s *stager) write(messages []*jms.Message, transaction wire.Object) (ids []
 // collect gives the first failure. It waits for every answer all the same, as a message
 // that the broker still holds back for memory could otherwise join the next transaction.
 func collect(questions []question) (first error) {
+	overtaken, latest := false, uint64(0)
 	for _, q := range questions {
 		_, err := q.answer.await(context.Background())
 		switch q.answer.forget(); {
-		case first != nil || err == nil:
+		case first != nil:
+		case err == nil:
+			overtaken, latest = overtaken || q.answer.rank < latest, q.answer.rank
 		case droppedForMemory(err):
-			first = jms.Because(jms.ErrRolledBack, "the transaction was rolled back, as the broker was short of memory", err)
+			first = jms.Because(jms.ErrRolledBack, shortOfMemory, err)
 		default:
 			first = &jms.BatchError{Index: q.index, Err: err}
 		}
+	}
+	if first == nil && overtaken {
+		return jms.Errorf(jms.ErrRolledBack, "%s, and let a message overtake one that it held back", shortOfMemory)
 	}
 	return first
 }
