@@ -1,0 +1,111 @@
+package process
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// Place is where something stands in a process file.
+type Place struct {
+	File string `json:"file"`
+	// Line counts from 1, and is 0 for the file as a whole.
+	Line int `json:"line,omitempty"`
+	// Field is a path such as steps[2].send.destination, where steps count from 1.
+	Field string `json:"field,omitempty"`
+}
+
+// Child is the place of a key under p, on p's line.
+func (p Place) Child(key string) Place {
+	p.Field = strings.TrimPrefix(p.Field+"."+key, ".")
+	return p
+}
+
+func (p Place) String() string {
+	text := p.File
+	if p.Line > 0 {
+		text += fmt.Sprintf(":%d", p.Line)
+	}
+	if p.Field != "" {
+		text += ": " + p.Field
+	}
+	return text
+}
+
+// Problem is one fault in a process file.
+type Problem struct {
+	Place
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string { return p.Place.String() + ": " + p.Message }
+
+// Problems is every fault that was found.
+type Problems []Problem
+
+// Addf records a fault. A field's first is its only one, as later ones tend to follow from it.
+func (p *Problems) Addf(at Place, format string, args ...any) {
+	if !slices.ContainsFunc(*p, func(other Problem) bool { return other.File == at.File && other.Field == at.Field && at.Field != "" }) {
+		*p = append(*p, Problem{Place: at, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// Check records err, unless it is nil.
+func (p *Problems) Check(at Place, err error) {
+	if err != nil {
+		p.Addf(at, "%v", err)
+	}
+}
+
+// Err gives the problems in the order of their lines, or nil when there is none.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(p, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
+	return p
+}
+
+func (p Problems) Error() string {
+	lines := make([]string, len(p))
+	for i, problem := range p {
+		lines[i] = problem.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Unwrap gives the kind to errors.Is.
+func (p Problems) Unwrap() error { return jms.ErrInvalidConfig }
+
+// Suggest ends a message about an unknown name with the nearest known one or, if none is near, with all of them.
+func Suggest(name string, known []string) string {
+	if len(known) == 0 {
+		return "there are none"
+	}
+	distance := func(other string) int {
+		if a, b := fold(name), fold(other); len(a) < 4 || !strings.Contains(b, a) {
+			return levenshtein.ComputeDistance(a, b)
+		}
+		return 2
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	if distance(nearest) <= max(2, len(name)/3) {
+		return "did you mean " + nearest + "?"
+	}
+	return "the choices are " + strings.Join(known, ", ")
+}
+
+// fold makes use_transaction, Use-Transaction and useTransaction one name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r == '-' || r == ' ' {
+			return -1
+		}
+		return r
+	}, strings.ToLower(name))
+}
