@@ -245,3 +245,15 @@ func TestAnUnpairedSurrogateIsAnErrorAndIsDeadLetteredIntact(t *testing.T) {
 		assert.Empty(t, q.drain())
 	})
 }
+
+func TestJavaGetsAReplyOnItsTemporaryQueue(t *testing.T) {
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		replier := q.listenFor(1, "--exec", "tr a-z A-Z", "--reply").start(t)
+		request := testbed.PeerText("ping")
+		request.CorrelationID = "c1"
+		_, replies := java.Request(t, q.String(), request)
+		assert.Equal(t, "PING", *replies[0].Text)
+		assert.Equal(t, "c1", replies[0].CorrelationID)
+		replier.wait(0)
+	})
+}

@@ -118,6 +118,17 @@ func (p *Peer) TrySend(destination string, messages ...PeerMessage) error {
 	return err
 }
 
+// Request sends the requests with a new TemporaryQueue as their JMSReplyTo, and gives their ids and as many
+// replies, in the order of arrival. It fails the test if those do not come within a minute.
+func (p *Peer) Request(t testing.TB, destination string, requests ...PeerMessage) (ids []string, replies []PeerMessage) {
+	t.Helper()
+	result := p.mustCall(t, peerRequest{Operation: "request", peerSource: peerSource{Destination: destination}, Messages: requests, Count: len(requests)})
+	if len(result.Messages) != len(requests) {
+		t.Fatalf("the Java peer got %d of %d replies from %s", len(result.Messages), len(requests), destination)
+	}
+	return result.MessageIDs, result.Messages
+}
+
 // Receive takes exactly n messages from a queue, and leaves the rest untouched.
 // It fails the test if they do not come within a minute, or if Java cannot read one.
 func (p *Peer) Receive(t testing.TB, queue string, n int) []PeerMessage {

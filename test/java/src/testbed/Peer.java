@@ -1,6 +1,7 @@
 package testbed;
 
 import jakarta.jms.Connection;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
@@ -55,6 +56,7 @@ public final class Peer {
     private Result handle(Request request) throws JMSException {
         return switch (request.operation()) {
             case "send" -> new Result(send(request), null, 0);
+            case "request" -> request(request);
             case "receive", "drain" -> new Result(null, consume(request), 0);
             case "subscribe" -> new Result(null, null, subscribe(request));
             case "unsubscribe" -> {
@@ -67,17 +69,31 @@ public final class Peer {
 
     private static List<String> send(Request request) throws JMSException {
         try (Connection connection = connect(request)) {
-            Session session = openSession(connection, request);
-            MessageProducer producer = session.createProducer(Destinations.parse(request.destination(), session));
-            List<String> ids = new ArrayList<>();
-            for (PeerMessage message : request.messages() == null ? List.<PeerMessage>of() : request.messages()) {
-                if (connection instanceof ActiveMQConnection activeMQ) {
-                    activeMQ.setUseCompression(message.compressed);
-                }
-                ids.add(message.send(session, producer));
+            return send(connection, openSession(connection, request), request, null);
+        }
+    }
+
+    /** A null replyTo leaves each message its own. */
+    private static List<String> send(Connection connection, Session session, Request request, Destination replyTo) throws JMSException {
+        MessageProducer producer = session.createProducer(Destinations.parse(request.destination(), session));
+        List<String> ids = new ArrayList<>();
+        for (PeerMessage message : request.messages() == null ? List.<PeerMessage>of() : request.messages()) {
+            if (connection instanceof ActiveMQConnection activeMQ) {
+                activeMQ.setUseCompression(message.compressed);
             }
-            commitIfTransacted(session);
-            return ids;
+            ids.add(message.send(session, producer, replyTo));
+        }
+        commitIfTransacted(session);
+        return ids;
+    }
+
+    private static Result request(Request request) throws JMSException {
+        try (Connection connection = connect(request)) {
+            connection.start();
+            Session session = openSession(connection, request);
+            Destination replies = session.createTemporaryQueue();
+            Subscription source = new Subscription(connection, session, session.createConsumer(replies));
+            return new Result(send(connection, session, request, replies), take(source, request), 0);
         }
     }
 

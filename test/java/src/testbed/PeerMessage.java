@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import jakarta.jms.BytesMessage;
 import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import jakarta.jms.Message;
@@ -49,12 +50,12 @@ final class PeerMessage {
     boolean redelivered;
     int deliveryCount;
 
-    /** Gives the id of the sent message. */
-    String send(Session session, MessageProducer producer) throws JMSException {
+    /** Gives the id of the sent message. A repliesTo that is not null replaces its own reply destination. */
+    String send(Session session, MessageProducer producer, Destination repliesTo) throws JMSException {
         Message message = createWithBody(session);
         message.setJMSCorrelationID(correlationId);
         message.setJMSType(type);
-        message.setJMSReplyTo(Destinations.parse(replyTo, session));
+        message.setJMSReplyTo(repliesTo != null ? repliesTo : Destinations.parse(replyTo, session));
         for (Map.Entry<String, Object> property : PeerValue.toMap(properties).entrySet()) {
             message.setObjectProperty(property.getKey(), property.getValue());
         }
