@@ -74,9 +74,7 @@ func (p *xaPlan) end(ctx context.Context, b *branch) (result XAResult, err error
 	failure := b.failure()
 	switch {
 	case failure != nil || p.action == schemas.XARollback:
-		if b.connection.Err() == nil {
-			_ = b.work.RollBack(ctx) // If this fails, closing the connection does it.
-		}
+		_ = b.work.RollBack(ctx) // If this fails, the end of the connection does it.
 		if p.action != schemas.XARollback {
 			err = failure
 		}

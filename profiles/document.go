@@ -75,6 +75,11 @@ func (r *Received) Size() int {
 	return (&jms.Message{Headers: r.Headers, Body: r.Body, Properties: r.Properties}).Size()
 }
 
+// MaxNesting bounds the depth of an XML document, and of JSON that is checked against a schema.
+const MaxNesting = 1000
+
+var errTooDeep = jms.Errorf(jms.ErrTooLarge, "the document nests deeper than the limit of %d levels", MaxNesting)
+
 // TooLarge is the error of a document that is over the size guard.
 func TooLarge(limit int) *jms.Error {
 	return jms.Errorf(jms.ErrTooLarge, "the document is over the limit of %d bytes; the container property %s raises it",

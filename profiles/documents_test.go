@@ -94,6 +94,27 @@ func TestXMLMustBeOneWellFormedDocument(t *testing.T) {
 	}
 }
 
+func TestNestingPastTheLimitIsTooLarge(t *testing.T) {
+	for _, c := range []struct {
+		settings    schemas.Send
+		open, close string
+	}{
+		{schemas.Send{DestinationType: schemas.XMLType}, "<a>", "</a>"},
+		{schemas.Send{PayloadSchema: `{"items":{"$ref":"#"}}`}, "[", "]"},
+	} {
+		encoder := mustEncoder(t, c.settings)
+		encoder.maxSize = 1 << 20
+		encode := func(depth int) *jms.Error {
+			_, _, failure := encoder.Encode(&Document{Body: []byte(strings.Repeat(c.open, depth) + strings.Repeat(c.close, depth))})
+			return failure
+		}
+		require.Nil(t, encode(MaxNesting))
+		for _, depth := range []int{MaxNesting + 1, 100_000} {
+			assert.Equal(t, errTooDeep, encode(depth))
+		}
+	}
+}
+
 func TestAMessageMustFitTheDestinationType(t *testing.T) {
 	text := &jms.Message{Headers: jms.Headers{Class: jms.TextMessage, MessageID: "ID:1"}, Body: []byte("hi")}
 	for _, bodyType := range []schemas.DestinationType{schemas.MapType, schemas.BytesType, schemas.XMLType} {

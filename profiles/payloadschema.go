@@ -61,13 +61,15 @@ func (s *payloadSchema) check(document []byte) (err error) {
 	decoder := json.NewDecoder(bytes.NewReader(source))
 	decoder.UseNumber()
 	var instance any // The validator's own form of a document.
-	if err := decoder.Decode(&instance); err != nil {
+	if err := decoder.Decode(&instance); err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	} else if err != nil {
 		return invalid("the document is not JSON, which payload_schema asks for: %v", err)
 	}
 	if int(decoder.InputOffset()) < len(source) {
 		return invalid("the document is not JSON, which payload_schema asks for: more text follows the first value")
 	}
-	if err := checkNumbers(instance); err != nil {
+	if err := checkLimits(instance, 1); err != nil {
 		return err
 	}
 	defer survive(&err)
@@ -77,8 +79,8 @@ func (s *payloadSchema) check(document []byte) (err error) {
 	return nil
 }
 
-// checkNumbers refuses what the validator, which compares numbers exactly, would spend minutes writing out in full.
-func checkNumbers(instance any) error {
+// checkLimits refuses what the validator would spend minutes on: it writes numbers out in full, and the path to each value.
+func checkLimits(instance any, depth int) error {
 	var members iter.Seq[any]
 	switch value := instance.(type) {
 	case json.Number:
@@ -95,8 +97,11 @@ func checkNumbers(instance any) error {
 	default:
 		return nil
 	}
+	if depth > MaxNesting {
+		return errTooDeep
+	}
 	for member := range members {
-		if err := checkNumbers(member); err != nil {
+		if err := checkLimits(member, depth+1); err != nil {
 			return err
 		}
 	}

@@ -27,7 +27,9 @@ func checkXML(text []byte) error {
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	// A TextMessage holds characters, so the encoding that its XML declares has no say.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	if err := walkXML(decoder, text); err != nil {
+	if err := walkXML(decoder, text); errors.Is(err, errTooDeep) {
+		return err
+	} else if err != nil {
 		line, _ := decoder.InputPos()
 		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
 			err = errors.New(syntax.Msg)
@@ -56,6 +58,8 @@ func walkXML(decoder *xml.Decoder, text []byte) error {
 		case xml.StartElement:
 			if depth++; depth == 1 {
 				roots++
+			} else if depth > MaxNesting {
+				return errTooDeep
 			}
 			if roots > 1 {
 				return errors.New("it has a second root element")

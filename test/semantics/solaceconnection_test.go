@@ -12,7 +12,9 @@ import (
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/smfdouble"
 )
 
 func TestListenersShareOneConnectionUntilTheLastStops(t *testing.T) {
@@ -50,7 +52,8 @@ func TestAFailedConnectionIsNotLentToTheNextListener(t *testing.T) {
 	f, double := onDouble(t)
 	f = f.withSetting("reconnect_retries", "0")
 	all, g := f.fill(f.queue, 1), f.gate()
-	busy, idle := f.listen(schemas.Listen{Source: f.source()}, g.hold), f.listen(schemas.Listen{Source: schemas.Source{Destination: f.topic}}, succeed)
+	busy, idle := f.listen(schemas.Listen{Source: f.source(), Reconnect: noReconnect}, g.hold),
+		f.listen(schemas.Listen{Source: schemas.Source{Destination: f.topic}, Reconnect: noReconnect}, succeed)
 	busy.started.await(f, 1)
 	double.DropLinks()
 	require.ErrorIs(t, idle.failure(), jms.ErrUnavailable)
@@ -79,7 +82,7 @@ func TestAListenerCarriesOnAfterDroppedLinksAndLosesNothing(t *testing.T) {
 	}
 }
 
-func TestADroppedLinkEndsAListenerThatWouldHaveAGap(t *testing.T) {
+func TestADroppedLinkIsNotHiddenFromAListenersHost(t *testing.T) {
 	f, double := onDouble(t)
 	f = f.withSetting("reconnect_retry_wait", "10")
 	all, g := f.fill(f.queue, 3), f.gate()
@@ -87,8 +90,22 @@ func TestADroppedLinkEndsAListenerThatWouldHaveAGap(t *testing.T) {
 	transient := f.listen(schemas.Listen{Source: schemas.Source{Destination: f.topic}}, succeed)
 	transacted.started.await(f, 1)
 	double.DropLinks()
-	require.ErrorIs(t, transient.failure(), jms.ErrUnavailable)
+	transient.awaitState(profiles.Gap, 1)
+	transacted.awaitState(profiles.Connected, 2)
 	g.open()
-	assert.Contains(t, []jms.Kind{jms.ErrUnavailable, jms.ErrRolledBack}, jms.Classify(transacted.failure()).Kind)
-	assert.ElementsMatch(t, all, bodies(f.drain(f.source(), len(all))))
+	transacted.started.await(f, 1+len(all))
+	assert.ElementsMatch(t, append(all, "m1"), bodies(transacted.stop()))
+	f.requireHolds(f.source())
+}
+
+func TestAnOutputThatSolaceRefusesBlindlyEndsAsADeadLetter(t *testing.T) {
+	f, _ := onDouble(t)
+	f.fill(f.queue, 1)
+	l := f.listen(schemas.Listen{Source: f.source(), UseTransaction: true, MaxDeliveries: 2}, func(_ context.Context, e *client.Execution) error {
+		return e.Publish(addressed(smfdouble.ForbiddenPrefix+f.name, e.Body))
+	})
+	l.events.await(f, 2)
+	assert.Len(t, l.stop(), 2)
+	assert.Equal(t, []profiles.EventType{profiles.Retrying, profiles.DeadLettered}, l.eventTypes())
+	f.requireHolds(f.deadLetters(), "m1")
 }

@@ -153,7 +153,7 @@ func TestKillingTheBrokerUnderListenersKeepsEachPolicysPromise(t *testing.T) {
 	}
 	sent, listeners := make([][]profiles.SendResult, len(cases)), make([]*listening, len(cases))
 	for i := range cases {
-		cases[i].Destination = testbed.Name(t)
+		cases[i].Destination, cases[i].Reconnect = testbed.Name(t), noReconnect
 		sent[i] = f.put(cases[i].Destination, texts(numbered(100)...)...)
 		listeners[i] = f.listen(cases[i], g.holdAt("m50"))
 		listeners[i].started.await(f, 50)
