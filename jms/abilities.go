@@ -50,3 +50,17 @@ type Lister interface {
 	// It fails with ErrUnsupported where this broker is known not to tell.
 	Destinations(ctx context.Context) ([]Destination, error)
 }
+
+// SelectorChecker is a Dialer whose broker cannot take every valid selector.
+type SelectorChecker interface {
+	// CheckSelector refuses with ErrUnsupported, without connecting, a selector that would not pick what JMS says on this source.
+	CheckSelector(source Destination, selector string) error
+}
+
+// Describer is a Connection whose destinations each hold one type of payload; see Capabilities.TypedDestinations.
+type Describer interface {
+	// PayloadType names the destination type of d's documents, or is empty if d takes several.
+	PayloadType(ctx context.Context, d Destination) (string, error)
+	// PayloadSchema gives the XML Schema of d's documents, or is empty if they have none.
+	PayloadSchema(ctx context.Context, d Destination) (string, error)
+}
