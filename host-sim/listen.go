@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -38,9 +39,9 @@ Ctrl-C lets running executions finish and hands the other messages back; a secon
 		connection, settings := form.read()
 		do := h.printEnvelopes(typedValues(settings))
 		if slices.ContainsFunc([]string{"exec", "execution-timeout", "reply", "reply-type"}, command.Flags().Changed) {
-			shell := h.newShell(*script, *timeout, typedValues(settings), &form.problems)
-			shell.planReplies(*reply, *replyType, &form.problems)
-			do = shell.run
+			exec := h.newExec(*script, *timeout, typedValues(settings), &form.problems)
+			exec.planReplies(*reply, *replyType, &form.problems)
+			do = exec.run
 		}
 		if err := form.check(command.Context(), schemas.ListenOperation, connection, settings); err != nil {
 			return err
@@ -73,13 +74,7 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 				return err
 			}
 			counts.count(false)
-			switch {
-			case !execution.NeedsAck():
-				return nil
-			case execution.Transacted():
-				return execution.Commit()
-			}
-			return execution.Ack()
+			return execution.Succeed()
 		},
 		OnEvent: func(event profiles.Event) {
 			if h.logEvent(event, "listening on"); !endsItsMessage(event) {
@@ -93,7 +88,7 @@ func (h *host) listen(ctx context.Context, connection, settings schemas.Values, 
 		},
 	}
 	err := h.supervise(ctx, func() error {
-		rest, wanted := remaining(settings, "stop_after", counts.done.Load())
+		rest, wanted := supervisor.Remaining(settings, "stop_after", counts.done.Load())
 		if !wanted {
 			return nil
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/jms-connector/jms-connector/host-sim/shell"
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
 	"github.com/jms-connector/jms-connector/internal/version"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
@@ -32,11 +34,12 @@ type host struct {
 	*console
 	// plugin is nil, and descriptor empty, when the plugin could not be started; launchErr says why.
 	plugin     *client.Plugin
+	supervisor *supervisor.Supervisor
 	options    client.Options
 	container  schemas.Values
 	descriptor schemas.Descriptor
 	launchErr  error
-	children   children
+	children   shell.Children
 }
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -45,7 +48,8 @@ func run(args []string) int {
 	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr), options: launchOptions(args)}
 	ctx := h.watchSignals()
 	if h.plugin, h.launchErr = client.Launch(h.options); h.launchErr == nil {
-		defer func() { h.plugin.Close() }() // It may have been restarted.
+		h.supervisor = supervisor.New(h.plugin, h.options)
+		defer h.supervisor.Close()
 		h.descriptor, h.launchErr = h.plugin.Describe(ctx)
 	}
 	return h.execute(ctx, args)

@@ -32,7 +32,7 @@ func (h *host) watchSignals() context.Context {
 		go h.logf("stopping; a second Ctrl-C does not wait") // A blocked stderr must not hold up the second signal.
 		for next := range signals {
 			if next != syscall.SIGHUP { // A terminal that closes can send that twice, through the shell and the kernel.
-				h.children.killAndExit(exitFailed)
+				h.children.KillAndExit(exitFailed)
 			}
 		}
 	}()

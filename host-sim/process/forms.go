@@ -2,6 +2,7 @@ package process
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jms-connector/jms-connector/schemas"
@@ -19,7 +20,7 @@ func (k Kind) Fields(descriptor schemas.Descriptor) []schemas.Field {
 	of := func(operation schemas.Operation, without ...string) []schemas.Field {
 		return slices.DeleteFunc(slices.Clone(descriptor.OperationFields(operation)), func(field schemas.Field) bool {
 			// A process has no transaction manager to finish an XA branch.
-			return slices.Contains(without, field.ID) || slices.Contains(branchFields(), field.ID)
+			return slices.Contains(without, field.ID) || field.ID == "xid" || strings.HasPrefix(field.ID, "xa_")
 		})
 	}
 	switch k {
@@ -44,8 +45,6 @@ func (k Kind) Fields(descriptor schemas.Descriptor) []schemas.Field {
 	}
 	return nil
 }
-
-func branchFields() []string { return []string{"xid", "xa_end"} }
 
 // shorthand names the setting that a bare value stands for, as in "exec: ./notify.sh".
 func (k Kind) shorthand() string {

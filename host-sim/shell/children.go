@@ -1,4 +1,4 @@
-package main
+package shell
 
 import (
 	"os"
@@ -9,14 +9,14 @@ import (
 	"github.com/jms-connector/jms-connector/internal/procgroup"
 )
 
-// children are the --exec commands that are running. Ctrl-C does not reach them, so one that
+// Children are the commands that are running. Ctrl-C does not reach them, so one that
 // outlived host-sim would still be at work on a message that has gone back to the broker.
-type children struct {
+type Children struct {
 	mu      sync.Mutex
 	running []*exec.Cmd
 }
 
-func (c *children) start(command *exec.Cmd) error {
+func (c *Children) start(command *exec.Cmd) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	err := command.Start()
@@ -26,7 +26,7 @@ func (c *children) start(command *exec.Cmd) error {
 	return err
 }
 
-func (c *children) wait(command *exec.Cmd) error {
+func (c *Children) wait(command *exec.Cmd) error {
 	err := command.Wait()
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -34,8 +34,8 @@ func (c *children) wait(command *exec.Cmd) error {
 	return err
 }
 
-// killAndExit keeps the lock, so that no command starts and no killed one counts as a failure of its message.
-func (c *children) killAndExit(status int) {
+// KillAndExit keeps the lock, so that no command starts and no killed one counts as a failure of its message.
+func (c *Children) KillAndExit(status int) {
 	c.mu.Lock()
 	for _, command := range c.running {
 		_ = procgroup.Kill(command) // It may have just ended.

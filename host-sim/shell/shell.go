@@ -1,10 +1,12 @@
-package main
+// Package shell runs a command for a document. A message reaches it only through stdin and variables, never as part of the command.
+package shell
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -16,54 +18,58 @@ import (
 	"github.com/jms-connector/jms-connector/internal/procgroup"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
-	"github.com/jms-connector/jms-connector/schemas"
 )
 
 // exitPermanent is sysexits.h's EX_DATAERR.
 const exitPermanent = 65
 
-// shell runs listen's --exec command. A message reaches it only through stdin and variables, never as part of the command.
-type shell struct {
-	console  *console
-	children *children
-	script   string
-	// timeout is 0 for none.
-	timeout time.Duration
-	typed   bool
-	// replyType is empty for one that suits the request.
-	replies   bool
-	replyType schemas.DestinationType
+// Command is what to run. It is safe for concurrent use.
+type Command struct {
+	Children *Children
+	// Args are the program and its arguments; see Script.
+	Args []string
+	// Dir is empty for our own working folder.
+	Dir string
+	// Variables are added to the environment, as NAME=VALUE.
+	Variables []string
+	// Timeout is 0 for none. TimeoutName is what the user calls it.
+	Timeout     time.Duration
+	TimeoutName string
+	// Typed says that properties are written in the array form.
+	Typed  bool
+	Stderr io.Writer
 }
 
-func (h *host) newShell(script, timeout string, typed bool, problems *schemas.Problems) *shell {
-	s := &shell{console: h.console, children: &h.children, script: script, typed: typed}
-	if strings.TrimSpace(script) == "" {
-		// An empty command succeeds, and so would throw every message away.
-		problems.Addf("exec", "needs a command; to print the messages, leave it out, and the flags that go with it")
+// Script gives the Args that run a script in the system's shell.
+func Script(script string) []string {
+	if runtime.GOOS == "windows" {
+		return []string{"cmd", "/C", script}
 	}
-	if timeout != "" {
-		var err error
-		if s.timeout, err = schemas.ParseDuration(timeout); err != nil || s.timeout <= 0 {
-			problems.Addf("execution_timeout", "must be milliseconds above 0, or a time such as 30s, not %q", timeout)
-		}
-	}
-	return s
+	return []string{"/bin/sh", "-c", script}
 }
 
-func (s *shell) run(ctx context.Context, execution *client.Execution) error {
-	if s.replies && !execution.ReplyTo.IsZero() {
-		return s.answer(ctx, execution)
+// Output is Run for a command whose output is wanted, as a document with this size guard. It is gathered in a
+// file. A pipe would stay open, and so hold the execution up, for as long as anything that the command has left running.
+func (s Command) Output(ctx context.Context, document *profiles.Received, maxSize int) (profiles.Document, error) {
+	output, err := fileOf(nil)
+	if err != nil {
+		return profiles.Document{}, client.Fatal(fmt.Errorf("cannot keep the command's output: %w", err))
 	}
-	return s.runInto(ctx, &execution.Received, s.console.stdout)
+	defer discard(output)
+	if err := s.Run(ctx, document, output); err != nil {
+		return profiles.Document{}, err
+	}
+	return client.ReadDocument(io.NewSectionReader(output, 0, math.MaxInt64), maxSize), nil
 }
 
-func (s *shell) runInto(ctx context.Context, document *profiles.Received, stdout io.Writer) error {
-	if s.timeout > 0 {
+// Run gives the document to the command, and waits for it. Its error is one for a listener's handler to return.
+func (s Command) Run(ctx context.Context, document *profiles.Received, stdout io.Writer) error {
+	if s.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, s.timeout, fmt.Errorf("the command ran past --execution-timeout %v", s.timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, s.Timeout, fmt.Errorf("the command ran past %s %v", s.TimeoutName, s.Timeout))
 		defer cancel()
 	}
-	variables := s.variables(document)
+	variables := append(s.headers(document), s.Variables...)
 	for _, variable := range variables {
 		if name, value, _ := strings.Cut(variable, "="); strings.Contains(value, "\x00") {
 			return client.Permanent(fmt.Errorf("%s would have a NUL, which no environment variable can hold", name))
@@ -75,14 +81,14 @@ func (s *shell) runInto(ctx context.Context, document *profiles.Received, stdout
 	}
 	defer discard(stdin)
 	command := s.command(ctx)
-	command.Env = append(os.Environ(), variables...)
-	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, s.console.stderr
-	if err := s.children.start(command); errors.Is(err, syscall.E2BIG) {
+	command.Env = append(command.Environ(), variables...)
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, s.Stderr
+	if err := s.Children.start(command); errors.Is(err, syscall.E2BIG) {
 		return client.Permanent(errors.New("its headers or properties are too large for environment variables"))
 	} else if err != nil && ctx.Err() == nil {
 		return client.Fatal(fmt.Errorf("cannot start the command: %w", err))
 	}
-	err = s.children.wait(command)
+	err = s.Children.wait(command)
 	switch {
 	case command.ProcessState != nil && command.ProcessState.Success():
 		return nil
@@ -109,19 +115,16 @@ func fileOf(body []byte) (*os.File, error) {
 
 func discard(file *os.File) { _, _ = file.Close(), os.Remove(file.Name()) }
 
-func (s *shell) command(ctx context.Context) *exec.Cmd {
-	program, option := "/bin/sh", "-c"
-	if runtime.GOOS == "windows" {
-		program, option = "cmd", "/C"
-	}
-	command := exec.CommandContext(ctx, program, option, s.script)
+func (s Command) command(ctx context.Context) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.Args[0], s.Args[1:]...)
+	command.Dir = s.Dir
 	procgroup.Isolate(command)
 	command.Cancel = func() error { return procgroup.Kill(command) }
 	return command
 }
 
-// variables sets even the absent headers, to empty, so that none is inherited from our own environment.
-func (s *shell) variables(d *profiles.Received) []string {
+// headers sets even the absent headers, to empty, so that none is inherited from our own environment.
+func (s Command) headers(d *profiles.Received) []string {
 	return []string{
 		"JMS_MESSAGE_ID=" + d.MessageID,
 		"JMS_DESTINATION=" + d.Destination.String(),
@@ -137,6 +140,6 @@ func (s *shell) variables(d *profiles.Received) []string {
 		"JMS_EXPIRATION_TIME=" + strconv.FormatInt(d.Expiration, 10),
 		"JMS_REDELIVERED=" + strconv.FormatBool(d.Redelivered),
 		"JMS_DELIVERY_COUNT=" + strconv.Itoa(d.DeliveryCount),
-		"JMS_PROPERTIES=" + string(profiles.AppendProperties(nil, d.Properties, s.typed)),
+		"JMS_PROPERTIES=" + string(profiles.AppendProperties(nil, d.Properties, s.Typed)),
 	}
 }

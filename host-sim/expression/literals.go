@@ -1,0 +1,141 @@
+package expression
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// These fill in templates whose text is in another language, so that no value can be read as part of that language.
+
+// Selector fills in a message selector. Between quotes a value is part of that string. Elsewhere
+// a number or a boolean is itself, and any other value a string.
+func (t *Template) Selector(scope Scope) (string, error) {
+	return t.fill(scope, func(f filling) (string, error) {
+		escaped := strings.ReplaceAll(f.text, "'", "''")
+		inString := strings.Count(f.before, "'")%2 == 1
+		if isLikePattern(f.before, inString) && strings.ContainsAny(f.text, "%_") {
+			return "", errors.New("the value has a % or _, which LIKE would take for a wildcard")
+		}
+		if inString {
+			return escaped, nil
+		}
+		if t.whole() != nil {
+			return "", errors.New("a value is a literal, and cannot be the whole selector; write it as in region = ${region}")
+		}
+		switch f.value.(type) {
+		case bool, int, float64, json.Number:
+			return f.text, nil
+		}
+		return "'" + escaped + "'", nil
+	})
+}
+
+func isLikePattern(before string, inString bool) bool {
+	// Every second piece is outside the quotes. An empty one is the middle of a doubled quote.
+	pieces := strings.Split(before, "'")
+	last := len(pieces) - 1
+	if inString {
+		for last--; last >= 2 && pieces[last] == ""; {
+			last -= 2
+		}
+	}
+	return strings.HasSuffix(strings.ToUpper(strings.TrimSpace(pieces[last])), "LIKE")
+}
+
+// URL fills in a URL, escaping each value. Only a fixed name, which no message can set, may
+// give the start of the URL, or a part of its host.
+func (t *Template) URL(scope Scope, isFixed func(name string) bool) (string, error) {
+	return t.fill(scope, func(f filling) (string, error) {
+		_, rest, _ := strings.Cut(f.before, "://")
+		inHost := !strings.ContainsAny(rest, "/?#")
+		switch {
+		case inHost && !all(f.hole.names, isFixed):
+			return "", errors.New("a message cannot choose the host; put a / before its value")
+		case f.before == "":
+			if strings.HasPrefix(f.after, "/") {
+				return strings.TrimSuffix(f.text, "/"), nil
+			}
+			return f.text, nil
+		case inHost && strings.ContainsAny(f.text, `/\?#@`):
+			return "", errors.New("the value is more than a host or a port")
+		case inHost:
+			return f.text, nil
+		case strings.ContainsAny(rest, "?#"):
+			return strings.ReplaceAll(url.QueryEscape(f.text), "+", "%20"), nil
+		case strings.Trim(f.text, ".") == "" && len(f.text) <= 2 && strings.HasSuffix(strings.TrimRight(f.before, "."), "/"):
+			return "", fmt.Errorf("%q would lead to another path", f.text)
+		}
+		return url.PathEscape(f.text), nil
+	})
+}
+
+// FileName fills in a path. Only the template and fixed names may have folders in them.
+func (t *Template) FileName(scope Scope, isFixed func(name string) bool) (string, error) {
+	return t.fill(scope, func(f filling) (string, error) {
+		if !all(f.hole.names, isFixed) && (strings.ContainsAny(f.text, "/\\\x00") || f.text == "..") {
+			return "", fmt.Errorf("%q is a path, and not part of a file's name", f.text)
+		}
+		return f.text, nil
+	})
+}
+
+func all(names []string, holds func(string) bool) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !holds(name) })
+}
+
+const valueVariable = "HOST_SIM_VALUE_"
+
+// Script gives a POSIX shell script that reads each value from one of Variables, so that the shell never parses a value.
+func (t *Template) Script() (string, error) {
+	script := t.texts[0]
+	for i := range t.holes {
+		if strings.Contains(script, "<<") || strings.Count(script, "((") > strings.Count(script, "))") || strings.Count(script, "`")%2 == 1 {
+			return "", errors.New("a ${value} cannot stand in a here-document, in (( )) or between backquotes; put it in a shell variable first")
+		}
+		reference := fmt.Sprintf("${%s%d}", valueVariable, i+1)
+		switch openQuote(script) {
+		case '\'':
+			reference = `'"` + reference + `"'`
+		case '"':
+		default:
+			reference = `"` + reference + `"`
+		}
+		script += reference + t.texts[i+1]
+	}
+	return script, nil
+}
+
+// openQuote gives the quote that is open at the end of a script, or else something that is no quote.
+func openQuote(script string) byte {
+	open := []byte{'('}
+	for i := 0; i < len(script); i++ {
+		switch c, inside := script[i], open[len(open)-1]; {
+		case inside != '(' && c == inside, inside == '(' && c == ')' && len(open) > 1:
+			open = open[:len(open)-1]
+		case inside == '\'':
+		case c == '\\':
+			i++
+		case inside == '(' && c == '#' && (i == 0 || strings.ContainsRune(" \t\n;", rune(script[i-1]))):
+			i += strings.IndexByte(script[i:]+"\n", '\n')
+		case inside == '(' && (c == '\'' || c == '"' || c == '('), c == '(' && script[i-1] == '$':
+			open = append(open, c)
+		}
+	}
+	return open[len(open)-1]
+}
+
+// Variables gives the environment that Script needs, as NAME=VALUE.
+func (t *Template) Variables(scope Scope) (variables []string, err error) {
+	_, err = t.fill(scope, func(f filling) (string, error) {
+		variables = append(variables, fmt.Sprintf("%s%d=%s", valueVariable, len(variables)+1, f.text))
+		return "", nil
+	})
+	return variables, err
+}
+
+// HasValues reports whether the template has any expression.
+func (t *Template) HasValues() bool { return len(t.holes) > 0 }
