@@ -176,7 +176,7 @@ func (r *moveRun) finish(err error) error {
 		r.hopeless = true
 		return jms.Errorf(jms.ErrTooLarge, "the move stopped after passing over %d messages (%d bytes), the most that it holds; more that match may lie behind them", r.passed, r.passedBytes)
 	}
-	if warning := r.end.warning(); warning != "" {
+	if warning := cmp.Or(r.plan.warnOfDepth(r.passedBytes+r.passed*brokerOverhead), r.end.warning()); warning != "" {
 		return r.tell(MoveOutput{Warning: warning})
 	}
 	return nil

@@ -46,8 +46,10 @@ func (p *getPlan) peek(ctx context.Context, host Host[GetInput, GetOutput], limi
 		return err
 	}
 	end := GetOutput{Ended: true}
-	switch err := p.walk(walking, cursor, host, limit); {
-	case err == nil, errors.Is(err, io.EOF):
+	switch size, err := p.walk(walking, cursor, host, limit); {
+	case err == nil:
+	case errors.Is(err, io.EOF):
+		end.Warning = p.warnOfDepth(size)
 	case errors.Is(err, jms.ErrTooLarge):
 		end.Warning = err.Error()
 	case walking.Err() != nil:
@@ -62,20 +64,21 @@ func (p *getPlan) peek(ctx context.Context, host Host[GetInput, GetOutput], limi
 	return nil
 }
 
-func (p *getPlan) walk(ctx context.Context, cursor jms.Cursor, host Host[GetInput, GetOutput], limit int) error {
+func (p *getPlan) walk(ctx context.Context, cursor jms.Cursor, host Host[GetInput, GetOutput], limit int) (size int, err error) {
 	for limit > 0 {
 		messages, err := cursor.Next(ctx)
 		if err != nil {
-			return err
+			return size, err
 		}
 		items := make([]GetItem, min(len(messages), limit))
 		for i := range items {
 			items[i].Document, items[i].Err = p.decoder.Decode(messages[i])
+			size += messages[i].Size() + brokerOverhead
 		}
 		limit -= len(items)
 		if err := host.Send(GetOutput{Items: items}); err != nil {
-			return err
+			return size, err
 		}
 	}
-	return nil
+	return size, nil
 }
