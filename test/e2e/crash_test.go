@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -61,15 +64,10 @@ func TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch(t *testing.T)
 	})
 }
 
-func TestKillingThePluginGivesAClearErrorAndLosesNothing(t *testing.T) {
+func TestKillingThePluginFailsAGetAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
 		q.put(numbered(3)...)
-		listener := startHolding(t, announcingPlugin(t, q.listen()))
-		killPlugin(t, listener)
-		listener.openGate()
-		assert.Contains(t, listener.wait(1).failure(jms.ErrUnavailable), "the plugin")
-
 		getter := announcingPlugin(t, q.getExactly(4, "--use-transaction")).start(t)
 		getter.stdout.awaitLines(3)
 		killPlugin(t, getter)
@@ -81,6 +79,31 @@ func TestKillingThePluginGivesAClearErrorAndLosesNothing(t *testing.T) {
 	})
 }
 
+func TestAKilledPluginIsRestartedWithItsListener(t *testing.T) {
+	t.Parallel()
+	onEachProvider(t, func(t *testing.T, q queue) {
+		q.put(numbered(3)...)
+		listener := startHolding(t, announcingPlugin(t, q.listenFor(4, "--client-id", q.name)))
+		killPlugin(t, listener)
+		listener.openGate()
+		out := listener.wait(0)
+		assert.Contains(t, out.stderr, "restarting the plugin: the plugin has crashed")
+		ran := slices.DeleteFunc(splitLines(out.notes), func(note string) bool { return note[0] != 'm' })
+		assert.ElementsMatch(t, []string{"m1", "m1", "m2", "m3"}, ran)
+		assert.Empty(t, q.drain())
+	})
+}
+
+func TestOnlyAPluginWithThePinnedChecksumIsStarted(t *testing.T) {
+	t.Parallel()
+	_, plugin := testbed.Binaries(t)
+	executable, err := os.ReadFile(plugin)
+	require.NoError(t, err)
+	hostSim("describe", "--plugin-sha256", fmt.Sprintf("%X", sha256.Sum256(executable))).run(t, 0)
+	assert.Contains(t, hostSim("describe", "--plugin-sha256", strings.Repeat("0", 64)).run(t, 2).stderr, "does not have the pinned SHA-256 checksum")
+	assert.Contains(t, hostSim("describe", "--plugin-sha256=").run(t, 2).stderr, "64 hexadecimal digits")
+}
+
 func TestKillingThePluginFailsASend(t *testing.T) {
 	t.Parallel()
 	q := embeddedQueue(t)
@@ -88,8 +111,6 @@ func TestKillingThePluginFailsASend(t *testing.T) {
 	write(t, input, "m1\n")
 	sender.stdout.awaitLines(1)
 	killPlugin(t, sender)
-	write(t, input, "m2\n")
-	require.NoError(t, input.Close())
 	out := sender.wait(1)
 	assert.Contains(t, out.stderr, "unavailable: the plugin")
 	assert.NotContains(t, out.kinds()[1:], ok)

@@ -29,7 +29,7 @@ func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
 	t.Parallel()
 	descriptor := decode[schemas.Descriptor](t, hostSim("describe").run(t, 0).stdout)
 	assert.Subset(t, each(descriptor.Providers, func(p schemas.ProviderDescriptor) string { return p.Name }), []string{"embedded", "activemq", "solace"})
-	require.Len(t, descriptor.Operations, 3)
+	require.Len(t, descriptor.Operations, 7)
 
 	overview := hostSim("--help").run(t, 0).stdout
 	for _, name := range []string{"demo", "describe", "test-connection", "browse", "send", "get", "listen"} {
@@ -39,7 +39,9 @@ func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
 		help := hostSim(string(operation.ID), "--help").run(t, 0).stdout
 		assert.Contains(t, help, "Examples:")
 		for _, field := range slices.Concat(operation.Fields, descriptor.ConnectionFields()) {
-			assert.Contains(t, help, "  --"+strings.ReplaceAll(field.ID, "_", "-")+" ")
+			if field.ID != "action" { // It is xa's argument.
+				assert.Contains(t, help, "  --"+strings.ReplaceAll(field.ID, "_", "-")+" ")
+			}
 		}
 	}
 }

@@ -63,23 +63,22 @@ func TestARestartOfTheBrokerLosesNothing(t *testing.T) {
 	require.NoError(t, broker.Kill())
 	require.NoError(t, broker.Restart())
 
-	finish := func(cutOff *process, again command) (runs []string) {
-		cutOff.openGate()
-		before := cutOff.wait(1)
-		assert.Contains(t, []jms.Kind{jms.ErrUnavailable, jms.ErrOutcomeUnknown}, before.only().Error.Kind)
-		resumed := again.start(t)
-		resumed.openGate()
-		resumed.notes.awaitText("m100 ")
-		resumed.signal(os.Interrupt)
-		return splitLines(before.notes + resumed.wait(0).notes)
+	finish := func(listener *process) (runs []string) {
+		listener.stderr.await("a second connection", func(text string, _ bool) bool { return strings.Count(text, "listening on") == 2 })
+		listener.openGate()
+		listener.notes.awaitText("m100 ")
+		listener.signal(os.Interrupt)
+		out := listener.wait(0)
+		assert.Contains(t, out.stderr, "host-sim: reconnecting: ")
+		return splitLines(out.notes)
 	}
 	bodyOf := func(run string) string { return strings.Fields(run)[0] }
 
-	runs := finish(repeating, listenAtLeastOnce)
+	runs := finish(repeating)
 	assert.Greater(t, len(runs), len(texts), "number 50 was never acknowledged, so it comes again")
 	distinct := slices.Compact(slices.Sorted(slices.Values(runs)))
 	assert.ElementsMatch(t, texts, each(distinct, bodyOf), "none is lost, and a repeat keeps its id")
-	assert.Equal(t, texts, each(finish(dropping, listenAtMostOnce), bodyOf))
+	assert.Equal(t, texts, each(finish(dropping), bodyOf))
 	assert.Equal(t, []string{"sent with the defaults"}, idle.drainBodies())
 }
 
