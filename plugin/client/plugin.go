@@ -50,7 +50,7 @@ type Plugin struct {
 	container schemas.Settings
 }
 
-// Launch starts the plugin, and connects to it with mutual TLS.
+// Launch starts the plugin, and connects to it by a channel that no other process can use.
 func Launch(options Options) (*Plugin, error) {
 	path, err := locate(options.Path)
 	if err != nil {
@@ -66,13 +66,12 @@ func Launch(options Options) (*Plugin, error) {
 	command := exec.Command(path)
 	procgroup.Isolate(command)
 	adapter := &grpcPlugin{}
-	process := plugin.NewClient(&plugin.ClientConfig{
+	config := &plugin.ClientConfig{
 		HandshakeConfig:  protocol.Handshake(),
 		Plugins:          plugin.PluginSet{protocol.PluginName: adapter},
 		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Cmd:              command,
 		SecureConfig:     pin,
-		AutoMTLS:         true,
 		Logger:           hclog.NewNullLogger(),
 		Stderr:           options.Stderr,
 		SyncStderr:       options.Stderr,
@@ -83,8 +82,17 @@ func Launch(options Options) (*Plugin, error) {
 			grpc.WithReadBufferSize(protocol.BufferSize),
 			grpc.WithWriteBufferSize(protocol.BufferSize),
 		},
-	})
+	}
+	launched, err := secureChannel(config)
+	if err != nil {
+		return nil, jms.Because(jms.ErrUnavailable, "cannot make a channel to the plugin", err)
+	}
+	defer launched()
+	process := plugin.NewClient(config)
 	connection, err := process.Client()
+	if err == nil {
+		err = connection.Ping()
+	}
 	if err == nil {
 		_, err = connection.Dispense(protocol.PluginName)
 	}

@@ -4,9 +4,12 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc"
@@ -27,9 +30,29 @@ func launch(t *testing.T) *Plugin {
 	return plugin
 }
 
-func TestThePluginRefusesAClientWithoutTheHostsCertificate(t *testing.T) {
+func TestThePluginRefusesAllButItsHost(t *testing.T) {
 	t.Parallel()
-	plugin := launch(t)
+	requireRefusesOthers(t, launch(t))
+}
+
+// This is how Launch connects on Windows, and how a host that has only go-plugin does.
+func TestThePluginAlsoServesByMutualTLS(t *testing.T) {
+	t.Parallel()
+	adapter := &grpcPlugin{}
+	process := plugin.NewClient(&plugin.ClientConfig{
+		HandshakeConfig: protocol.Handshake(), Plugins: plugin.PluginSet{protocol.PluginName: adapter},
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC}, Cmd: exec.Command(executableName), AutoMTLS: true, Logger: hclog.NewNullLogger(),
+	})
+	defer process.Kill()
+	connection, err := process.Client()
+	require.NoError(t, err)
+	_, err = connection.Dispense(protocol.PluginName)
+	require.NoError(t, err)
+	requireRefusesOthers(t, &Plugin{process: process, rpc: adapter.rpc})
+}
+
+func requireRefusesOthers(t *testing.T, plugin *Plugin) {
+	t.Helper()
 	socket := plugin.process.ReattachConfig().Addr
 	for name, transport := range map[string]credentials.TransportCredentials{
 		"no TLS": insecure.NewCredentials(),
@@ -57,6 +80,7 @@ func TestAClosedPluginIsUnavailable(t *testing.T) {
 	plugin.Close()
 	_, err := plugin.Describe(t.Context())
 	assert.ErrorIs(t, err, jms.ErrUnavailable)
+	assert.True(t, IsPluginGone(err))
 }
 
 func TestAMissingPluginIsAConfigurationError(t *testing.T) {

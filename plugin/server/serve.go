@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"log"
 	"os"
 	"sync/atomic"
 	"time"
@@ -27,11 +28,18 @@ const (
 // Serve runs the plugin until its host stops it or dies.
 func Serve(providers []schemas.Provider) {
 	service := &service{connector: &operations.Connector{Providers: providers}}
+	host, err := inherit()
+	if err != nil {
+		log.Fatal(err)
+	}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake(),
-		Plugins:         plugin.PluginSet{protocol.PluginName: &grpcPlugin{service: service}},
+		Plugins:         plugin.PluginSet{protocol.PluginName: &grpcPlugin{service: service, host: host}},
 		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			if host != nil {
+				options = append(options, grpc.Creds(host.credentials()))
+			}
 			watch := &hostWatch{}
 			watch.server = grpc.NewServer(append(options,
 				grpc.StatsHandler(watch),
@@ -54,10 +62,16 @@ type grpcPlugin struct {
 	// GRPCPlugin is nil: only a host calls GRPCClient.
 	plugin.GRPCPlugin
 	service *service
+	// host is nil unless it has passed a socket.
+	host *inherited
 }
 
 func (p *grpcPlugin) GRPCServer(_ *plugin.GRPCBroker, server *grpc.Server) error {
 	protocol.RegisterConnectorServer(server, p.service)
+	if p.host != nil {
+		// go-plugin has registered its own services by now. Serving fails only once the server has stopped.
+		go func() { _ = server.Serve(p.host) }()
+	}
 	return nil
 }
 

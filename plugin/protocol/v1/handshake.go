@@ -11,6 +11,10 @@ import (
 // PluginName is the name under which go-plugin serves the Connector service.
 const PluginName = "connector"
 
+// SocketVariable, in the plugin's environment, is the descriptor of a connected socket that it has inherited.
+// It then serves gRPC on that alone, without TLS. Otherwise it listens as any go-plugin does.
+const SocketVariable = "JMS_CONNECTOR_SOCKET"
+
 const (
 	// MaxFrameSize lifts gRPC's limit of 4 MiB; the size guard and the windows bound frames instead.
 	MaxFrameSize = math.MaxInt32

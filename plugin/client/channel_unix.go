@@ -1,0 +1,56 @@
+//go:build unix
+
+package client
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"syscall"
+
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
+)
+
+// secureChannel joins host and plugin by a socket pair. It has no name, so no other process can connect to it or
+// listen in, and it needs no TLS. The function that it returns is called once the plugin has started, or failed to.
+func secureChannel(config *plugin.ClientConfig) (launched func(), err error) {
+	// The lock keeps a command that starts meanwhile from inheriting the pair.
+	syscall.ForkLock.RLock()
+	pair, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		for _, end := range pair {
+			syscall.CloseOnExec(end)
+			_ = syscall.SetsockoptInt(end, syscall.SOL_SOCKET, syscall.SO_SNDBUF, protocol.FlowWindow) // A smaller buffer is only slower.
+		}
+	}
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := os.NewFile(uintptr(pair[0]), "host"), os.NewFile(uintptr(pair[1]), "plugin")
+	config.Cmd.ExtraFiles, config.SkipHostEnv = []*os.File{theirs}, true
+	config.Cmd.Env = append(os.Environ(), protocol.SocketVariable+"=3")
+	connection, err := net.FileConn(ours)
+	if err = errors.Join(err, ours.Close()); err != nil {
+		return nil, errors.Join(err, theirs.Close())
+	}
+	unused := make(chan net.Conn, 1)
+	unused <- connection
+	close(unused)
+	config.GRPCDialOptions = append(config.GRPCDialOptions, grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
+		if connection, first := <-unused; first {
+			return connection, nil
+		}
+		return nil, errors.New("its socket is closed")
+	}))
+	return func() {
+		_ = theirs.Close() // The plugin has its own copy, whose end we must be able to see.
+		if connection, neverDialled := <-unused; neverDialled {
+			_ = connection.Close()
+		}
+	}, nil
+}
