@@ -43,8 +43,9 @@ func jmsBroker(provider string, url func(t *testing.T) string) broker {
 var (
 	embedded = jmsBroker("embedded", func(t *testing.T) string { return "embedded:" + filepath.Join(t.TempDir(), "broker.db") })
 	activeMQ = jmsBroker("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
+	artemis  = jmsBroker("artemis", func(t *testing.T) string { return testbed.ArtemisFor(t).URL() })
 	// brokers gains Solace in the builds that can reach it.
-	brokers = []broker{embedded, activeMQ}
+	brokers = []broker{embedded, activeMQ, artemis}
 )
 
 func on(t *testing.T, b broker) *fixture {

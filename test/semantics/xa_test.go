@@ -99,7 +99,7 @@ func TestABranchCannotEndWhileAnOperationIsInIt(t *testing.T) {
 
 func TestOtherBrokersRefuseXA(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		if f.provider != activeMQ.provider {
+		if f.provider != activeMQ.provider && f.provider != artemis.provider {
 			_, err := f.plugin.Send(f.ctx, f.connection, schemas.Send{Destination: f.queue, Branch: schemas.Branch{XID: "1:01:"}}, profiles.Document{})
 			require.ErrorIs(f, err, jms.ErrUnsupported)
 			require.ErrorContains(f, err, "xid: is not supported by the "+f.provider)
