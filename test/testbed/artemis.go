@@ -8,7 +8,7 @@ import (
 const artemisMainClass = "testbed.Artemis"
 
 // Artemis is a real ActiveMQ Artemis in a JVM of its own, with a 1 GiB heap, a journal that syncs,
-// and the address settings of a new broker's broker.xml. It speaks OpenWire and Core on one port.
+// and the address settings of a new broker's broker.xml. It speaks OpenWire, Core and AMQP on one port.
 // It has the account Username, and the special queues of LimitedPrefix, ForbiddenPrefix and
 // NoDLQPrefix. It is safe for concurrent use.
 type Artemis struct{ *brokerProcess }

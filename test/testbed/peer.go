@@ -40,7 +40,9 @@ type peerLogin struct {
 	// Solace is nil for ActiveMQ's client.
 	Solace *SolaceOptions `json:"solace,omitempty"`
 	// Core asks for Artemis's client.
-	Core       bool `json:"core"`
+	Core bool `json:"core"`
+	// AMQP asks for Qpid JMS.
+	AMQP       bool `json:"amqp"`
 	Transacted bool `json:"transacted"`
 }
 

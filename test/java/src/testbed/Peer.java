@@ -22,7 +22,7 @@ import org.apache.activemq.RedeliveryPolicy;
  * not disturb each other and a broker's restart leaves nothing stale. Only a subscription outlives its call.
  */
 public final class Peer {
-    /** A null subscription means that the call is about the destination, and a null solace without core means ActiveMQ's client. */
+    /** A null subscription means that the call is about the destination, and a null solace without core or amqp means ActiveMQ's client. */
     record Request(
             String operation,
             String address,
@@ -30,6 +30,7 @@ public final class Peer {
             String password,
             SolaceClient solace,
             boolean core,
+            boolean amqp,
             boolean transacted,
             String destination,
             Long subscription,
@@ -154,6 +155,9 @@ public final class Peer {
     private static Connection connect(Request request) throws JMSException {
         if (request.solace() != null) {
             return request.solace().connect(request.address(), request.username(), request.password());
+        }
+        if (request.amqp()) {
+            return QpidClient.connect(request.address(), request.username(), request.password());
         }
         if (request.core()) {
             return CoreClient.connect(request.address(), request.username(), request.password());

@@ -66,7 +66,7 @@ public final class Artemis {
                 .setJournalPoolFiles(10)
                 .setMaxRedeliveryRecords(1)
                 .addAcceptorConfiguration(ACCEPTOR, "tcp://127.0.0.1:" + port
-                        + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576;protocols=CORE,OPENWIRE"
+                        + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576;protocols=CORE,OPENWIRE,AMQP"
                         + ";supportAdvisory=false;suppressInternalManagementObjects=false")
                 .addAddressSetting("#", new AddressSettings()
                         .setDeadLetterAddress(SimpleString.of("DLQ"))

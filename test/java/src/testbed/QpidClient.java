@@ -1,0 +1,16 @@
+package testbed;
+
+import jakarta.jms.Connection;
+import jakarta.jms.JMSException;
+import org.apache.qpid.jms.JmsConnectionFactory;
+
+/** Connects with Qpid JMS, over AMQP 1.0. */
+final class QpidClient {
+    private QpidClient() {}
+
+    static Connection connect(String address, String username, String password) throws JMSException {
+        // A non-persistent send is confirmed too, and fetching nothing ahead leaves the messages that were not asked for untouched.
+        String options = "?jms.forceSyncSend=true&jms.prefetchPolicy.queuePrefetch=0";
+        return new JmsConnectionFactory("amqp://" + address + options).createConnection(username, password);
+    }
+}
