@@ -1,14 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/jms-connector/jms-connector/plugin/client"
@@ -17,101 +16,153 @@ import (
 	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
-// connector is our side, always end to end: host, plugin process and broker. Its clock
-// includes connecting and closing and, for host-sim, starting both processes.
-type connector struct {
-	plugin       *client.Plugin
-	hostSim, url string
-	scratch      string
+// host is this process, with a plugin process that serves one turn.
+type host struct {
+	turn
+	plugin   *client.Plugin
+	document []byte
 }
 
-func body(w testbed.Workload) []byte { return bytes.Repeat([]byte("x"), w.BodySize) }
+type hostWork func(context.Context, host) (testbed.BenchResult, error)
 
-func guard(w testbed.Workload) schemas.Container {
-	return schemas.Container{MaxMessageSize: w.BodySize}
+// viaClient starts the clock once the plugin is up, and so includes connecting to the broker and closing.
+func viaClient(work hostWork) runner {
+	return func(ctx context.Context, t turn) (s sample, err error) {
+		if err := t.profileNextPlugin(); err != nil {
+			return s, err
+		}
+		others := childrenOf(os.Getpid())
+		plugin, err := client.Launch(client.Options{Path: t.plugin})
+		if err != nil {
+			return s, err
+		}
+		defer plugin.Close()
+		processes := slices.DeleteFunc(childrenOf(os.Getpid()), func(pid int) bool { return slices.Contains(others, pid) })
+		document := documentOf(t.Payload)
+		h := host{turn: t, plugin: plugin.WithContainer(guardOf(document)), document: document}
+
+		debug.FreeOSMemory()
+		stopProfile, err := t.profileHost()
+		if err != nil {
+			return s, err
+		}
+		used, started := meter(append(processes, os.Getpid())...), time.Now()
+		s.BenchResult, err = work(ctx, h)
+		s.Elapsed, s.usage = time.Since(started), used()
+		return s, errors.Join(err, stopProfile())
+	}
 }
 
-func (c *connector) send(settings schemas.Send) runner {
-	return func(ctx context.Context, w testbed.Workload) (result testbed.BenchResult, err error) {
-		settings.Destination = w.Queue
-		document, started := profiles.Document{Body: body(w)}, time.Now()
-		sender, err := c.plugin.WithContainer(guard(w)).OpenSend(ctx, schemas.Connection{URL: c.url}, settings)
+func guardOf(document []byte) schemas.Container {
+	return schemas.Container{MaxMessageSize: max(mib, len(document))}
+}
+
+func (t turn) sending(s schemas.Send) schemas.Send {
+	s.Destination, s.DestinationType, s.PayloadSchema, s.CustomProperties = t.Queue, t.Payload.Type, t.schema, propertiesOf(t.Payload)
+	return s
+}
+
+func (t turn) source() schemas.Source {
+	return schemas.Source{Destination: t.Queue, DestinationType: t.Payload.Type, PayloadSchema: t.schema, MessageSelector: t.Selector}
+}
+
+func (t turn) listening(l schemas.Listen) schemas.Listen {
+	l.Source, l.StopAfter = t.source(), t.Count
+	return l
+}
+
+func (t turn) getting() schemas.Get {
+	return schemas.Get{Source: t.source(), ReceiveMode: schemas.Limited, MaxMessages: t.Count}
+}
+
+func (t turn) moving() schemas.Move {
+	return schemas.Move{Destination: t.Queue, To: t.To, MaxMessages: t.Count}
+}
+
+func (h host) isIntact(r *profiles.Received) bool {
+	return len(r.Body) == len(h.document) && len(r.Properties) >= h.Payload.Properties && !r.Redelivered
+}
+
+func send(settings schemas.Send) hostWork {
+	return func(ctx context.Context, h host) (result testbed.BenchResult, err error) {
+		sender, err := h.plugin.OpenSend(ctx, h.connection, h.sending(settings))
 		if err != nil {
 			return result, err
 		}
+		var refused error
 		count := func(sent profiles.SendResult) {
-			if sent.Err == nil {
+			if sent.Err != nil {
+				refused = sent.Err
+			} else {
 				result.Messages++
 			}
 		}
-		for i := 0; i < w.Count && err == nil; i++ {
-			err = sender.Send(ctx, document, count)
+		for i := 0; i < h.Count && err == nil; i++ {
+			err = sender.Send(ctx, profiles.Document{Body: h.document}, count)
 		}
 		err = errors.Join(err, sender.Close())
-		result.Elapsed = time.Since(started)
-		return result, err
+		return result, errors.Join(err, refused)
 	}
 }
 
-// listen is for one execution at a time.
-func (c *connector) listen(settings schemas.Listen) runner {
-	return func(ctx context.Context, w testbed.Workload) (result testbed.BenchResult, err error) {
-		settings.Destination, settings.StopAfter = w.Queue, w.Count
-		started := time.Now()
-		err = c.plugin.Listen(ctx, schemas.Connection{URL: c.url}, settings, client.Handler{
+// listen publishes each message if the turn has a queue to move it to.
+func listen(settings schemas.Listen) hostWork {
+	return func(ctx context.Context, h host) (testbed.BenchResult, error) {
+		var intact atomic.Int64
+		err := h.plugin.Listen(ctx, h.connection, h.listening(settings), client.Handler{
 			Execute: func(_ context.Context, execution *client.Execution) error {
-				if len(execution.Body) == w.BodySize && !execution.Redelivered {
-					result.Messages++
+				if h.isIntact(&execution.Received) {
+					intact.Add(1)
 				}
-				return nil
+				if h.To == "" {
+					return nil
+				}
+				return execution.Publish(profiles.Document{Destination: h.To, Type: execution.Type, Body: execution.Body, Properties: execution.Properties})
 			},
 		})
-		result.Elapsed = time.Since(started)
+		return testbed.BenchResult{Messages: int(intact.Load())}, err
+	}
+}
+
+func get(ctx context.Context, h host) (result testbed.BenchResult, err error) {
+	getter, err := h.plugin.Get(ctx, h.connection, h.getting())
+	if err != nil {
 		return result, err
 	}
-}
-
-func (c *connector) sendCommand(ctx context.Context, w testbed.Workload) (testbed.BenchResult, error) {
-	input := filepath.Join(c.scratch, "input.txt")
-	if err := writeSynced(input, bytes.Repeat(append(body(w), '\n'), w.Count)); err != nil {
-		return testbed.BenchResult{}, err
-	}
-	return c.command(ctx, w, "send", "--lines", input, "--container-property", fmt.Sprintf("%s=%d", schemas.MaxMessageSizeProperty, w.BodySize))
-}
-
-// writeSynced keeps the file's write-back from slowing the broker's syncs in the run that follows.
-func writeSynced(path string, content []byte) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
-}
-
-// receiveCommand puts the count of messages after the last argument.
-func (c *connector) receiveCommand(args ...string) runner {
-	return func(ctx context.Context, w testbed.Workload) (testbed.BenchResult, error) {
-		return c.command(ctx, w, append(args[:len(args):len(args)], strconv.Itoa(w.Count))...)
+	defer func() { err = errors.Join(err, getter.Close()) }()
+	for {
+		items, err := getter.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return result, getter.Commit()
+		} else if err != nil {
+			return result, err
+		}
+		for i := range items {
+			if items[i].Err == nil && h.isIntact(&items[i].Received) {
+				result.Messages++
+			}
+		}
+		getter.Ack()
 	}
 }
 
-// command counts the lines that host-sim prints: one for each message, and none an error if it exits with 0.
-func (c *connector) command(ctx context.Context, w testbed.Workload, args ...string) (testbed.BenchResult, error) {
-	command := exec.CommandContext(ctx, c.hostSim, append(args, "--url", c.url, "--destination", w.Queue)...)
-	var lines lineCounter
-	var stderr bytes.Buffer
-	command.Stdout, command.Stderr = &lines, &stderr
-	started := time.Now()
-	if err := command.Run(); err != nil {
-		return testbed.BenchResult{}, fmt.Errorf("%w: %s", err, &stderr)
-	}
-	return testbed.BenchResult{Messages: int(lines), Elapsed: time.Since(started)}, nil
+func move(ctx context.Context, h host) (result testbed.BenchResult, err error) {
+	err = h.plugin.Move(ctx, h.connection, h.moving(), client.MoveOptions{OnResults: func(moved []profiles.MoveResult) error {
+		for i := range moved {
+			if moved[i].Err != nil {
+				return moved[i].Err
+			}
+		}
+		result.Messages += len(moved)
+		return nil
+	}})
+	return result, err
 }
 
-type lineCounter int
-
-func (c *lineCounter) Write(p []byte) (int, error) {
-	*c += lineCounter(bytes.Count(p, []byte("\n")))
-	return len(p), nil
+// sendThenListen leaves the queue as deep as it was.
+func sendThenListen(ctx context.Context, h host) (testbed.BenchResult, error) {
+	if sent, err := send(schemas.Send{})(ctx, h); err != nil || sent.Messages != h.Count {
+		return sent, err
+	}
+	return listen(schemas.Listen{UseTransaction: true})(ctx, h)
 }

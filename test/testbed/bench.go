@@ -3,100 +3,166 @@ package testbed
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// JavaBench is the Java side of the benchmark: ActiveMQ's own client with its stock
+const benchMainClass = "testbed.Bench"
+
+// JavaBench is the Java side of the benchmark: a JMS client with its stock
 // settings and the stock JIT, in one JVM that stays warm from run to run.
 //
-// Each run has a new connection. The clock starts once that and its sessions are
-// open, and before any consumer exists, so nothing is prefetched for free. A
-// consumer never settles more than Count messages. If it gets none for ten seconds
+// Each run has a new connection, and its clock includes opening and closing that. A
+// consumer never settles more than Count messages. If it gets none for twenty seconds
 // it ends with fewer, so check BenchResult.Messages. After a run's context has
 // ended Java may still be at work, and the JavaBench is fit only for Stop.
 type JavaBench struct {
-	java    *javaService[benchRequest, BenchResult]
-	address string
+	java *javaService[benchRequest, BenchResult]
 }
 
-// Workload says what one run sends or receives: persistent TextMessages of ASCII.
+// JavaClient says which JMS client connects, and where.
+type JavaClient struct {
+	// Factory is a ConnectionFactory class on the test bed's classpath, whose constructor takes URL.
+	Factory            string `json:"factory"`
+	URL                string `json:"url"`
+	TrustStore         string `json:"trustStore"`
+	TrustStorePassword string `json:"trustStorePassword"`
+}
+
+// OpenWireClient is ActiveMQ Classic's client.
+func OpenWireClient(address string) JavaClient {
+	return JavaClient{Factory: "org.apache.activemq.ActiveMQConnectionFactory", URL: "tcp://" + address}
+}
+
+// Text is ASCII, described so that a long one need not be sent to Java.
+type Text struct {
+	Prefix  string `json:"prefix"`
+	Unit    string `json:"unit"`
+	Repeats int    `json:"repeats"`
+	Suffix  string `json:"suffix"`
+}
+
+func (t Text) String() string { return t.Prefix + strings.Repeat(t.Unit, t.Repeats) + t.Suffix }
+
+// Payload is what each message of a run holds. A Java consumer reads all of it, and fails on any other.
+type Payload struct {
+	Type schemas.DestinationType `json:"type"`
+	Text Text                    `json:"text"`
+	// Fields counts a map's entries, f0 and up, each of which holds Text.
+	Fields int `json:"fields"`
+	// Properties counts the string properties, p0 and up, each of which holds its own name.
+	Properties int `json:"properties"`
+}
+
+// Workload says what one run sends or receives, as persistent messages.
 type Workload struct {
-	// Queue is a bare name, without "queue:".
-	Queue string `json:"queue"`
-	Count int    `json:"count"`
-	// BodySize is in bytes. A consumer decodes each body, and fails on any other size.
-	BodySize int `json:"bodySize"`
+	// Queue and To, where a move puts the messages, are bare names, without "queue:".
+	Queue    string  `json:"queue"`
+	To       string  `json:"to"`
+	Count    int     `json:"count"`
+	Selector string  `json:"selector"`
+	Payload  Payload `json:"payload"`
+}
+
+// JavaWork is what Java does in a run.
+type JavaWork string
+
+// The kinds of work.
+const (
+	JavaSend JavaWork = "send"
+	// JavaListen has MessageListeners, each on its own session, settle each message.
+	JavaListen JavaWork = "listen"
+	// JavaReceive receives in a loop, and sends each message on if the Workload has a To.
+	JavaReceive JavaWork = "receive"
+	// JavaLone sends each message LonePause after the last has reached a listener, and gives the Latencies.
+	JavaLone JavaWork = "lone"
+	// JavaDrain empties the queue, whatever the Count, and counts what it held.
+	JavaDrain JavaWork = "drain"
+	// JavaRoute moves messages with the route of StartRouteBench.
+	JavaRoute JavaWork = "route"
+)
+
+// LonePause is the quiet before each lone message.
+const LonePause = time.Millisecond
+
+// JavaStyle is how Java does a Workload.
+type JavaStyle struct {
+	Work JavaWork `json:"work"`
+	// BatchSize counts the messages of a transaction. With none, each is confirmed or acknowledged.
+	BatchSize int `json:"batchSize"`
+	// Consumers is for JavaListen and JavaRoute.
+	Consumers int `json:"consumers"`
+	// ConnectionEach gives each listener its own connection, which lets their commits share the broker's syncs.
+	ConnectionEach bool `json:"connectionEach"`
 }
 
 // BenchResult is the outcome of one run.
 type BenchResult struct {
 	// Messages counts those really sent, or received and settled.
-	Messages int           `json:"messages"`
-	Elapsed  time.Duration `json:"elapsedNanos"`
-	// CPU is what the whole client JVM used meanwhile, to the nearest tick of the system's clock.
-	CPU time.Duration `json:"cpuNanos"`
+	Messages  int             `json:"messages"`
+	Elapsed   time.Duration   `json:"elapsedNanos"`
+	Latencies []time.Duration `json:"latencyNanos"`
 }
 
 type benchRequest struct {
-	Name    string `json:"workload"`
-	Address string `json:"address"`
-	Workload
-	BatchSize int `json:"batchSize"`
-	Consumers int `json:"consumers"`
+	Client   JavaClient `json:"client"`
+	Style    JavaStyle  `json:"style"`
+	Workload Workload   `json:"workload"`
 }
 
-// StartJavaBench starts the JVM for runs against broker. The caller stops it.
-func StartJavaBench(broker *ActiveMQ) (*JavaBench, error) {
-	service, err := startJavaService[benchRequest, BenchResult]("testbed.Bench", nil)
+// StartJavaBench starts the JVM. The caller stops it.
+func StartJavaBench() (*JavaBench, error) { return startBench(nil) }
+
+func startBench(flags []string) (*JavaBench, error) {
+	service, err := startJavaService[benchRequest, BenchResult](benchMainClass, flags)
 	if err != nil {
 		return nil, err
 	}
-	return &JavaBench{java: service, address: broker.Addr()}, nil
+	return &JavaBench{java: service}, nil
 }
 
-// Send sends each message and waits for the broker to confirm it.
-func (b *JavaBench) Send(ctx context.Context, w Workload) (BenchResult, error) {
-	return b.run(ctx, "send", w, 1, 1)
+// Run does one run.
+func (b *JavaBench) Run(ctx context.Context, client JavaClient, style JavaStyle, w Workload) (BenchResult, error) {
+	result, err := b.java.call(ctx, benchRequest{Client: client, Style: style, Workload: w})
+	if err != nil {
+		return BenchResult{}, fmt.Errorf("%s in Java: %w", style.Work, err)
+	}
+	return result, nil
 }
 
-// SendBatched sends in transactions of batchSize messages.
-func (b *JavaBench) SendBatched(ctx context.Context, w Workload, batchSize int) (BenchResult, error) {
-	return b.run(ctx, "sendBatched", w, batchSize, 1)
-}
-
-// ListenTransacted has this many MessageListeners, each on its own session of one connection, commit each message.
-func (b *JavaBench) ListenTransacted(ctx context.Context, w Workload, consumers int) (BenchResult, error) {
-	return b.run(ctx, "listenTransacted", w, 1, consumers)
-}
-
-// ListenClientAck has one MessageListener acknowledge each message. The client
-// does not wait for the broker to apply an acknowledgement, and nor does the clock.
-func (b *JavaBench) ListenClientAck(ctx context.Context, w Workload) (BenchResult, error) {
-	return b.run(ctx, "listenClientAck", w, 1, 1)
-}
-
-// ReceiveBatched receives in transactions of batchSize messages, which shows the broker's ceiling.
-func (b *JavaBench) ReceiveBatched(ctx context.Context, w Workload, batchSize int) (BenchResult, error) {
-	return b.run(ctx, "receiveBatched", w, batchSize, 1)
-}
-
-// Drain empties a queue and counts what it held. It waits as any consumer does for
-// the expected messages, which may be none, and half a second for each further one.
-func (b *JavaBench) Drain(ctx context.Context, queue string, expected int) (int, error) {
-	result, err := b.java.call(ctx, benchRequest{Name: "drain", Address: b.address, Workload: Workload{Queue: queue, Count: expected}})
-	return result.Messages, err
-}
+// Pid is the JVM's process id.
+func (b *JavaBench) Pid() int { return b.java.jvm.process.Pid }
 
 // Stop ends the JVM.
 func (b *JavaBench) Stop() error { return b.java.jvm.stop() }
 
-func (b *JavaBench) run(ctx context.Context, name string, w Workload, batchSize, consumers int) (BenchResult, error) {
-	if min(w.Count, batchSize, consumers) < 1 {
-		return BenchResult{}, fmt.Errorf("%s: the count, batch size and consumers must be above zero", name)
-	}
-	result, err := b.java.call(ctx, benchRequest{Name: name, Address: b.address, Workload: w, BatchSize: batchSize, Consumers: consumers})
+// OneMessageInJava is a whole program that sends one text with ActiveMQ's client. It is set
+// up to start quickly, with only that client's jars and no optimising compiler.
+func OneMessageInJava(ctx context.Context, client JavaClient, w Workload) (*exec.Cmd, error) {
+	classpath, err := commonClasspath()
 	if err != nil {
-		return BenchResult{}, fmt.Errorf("%s: %w", name, err)
+		return nil, err
 	}
-	return result, nil
+	var needed []string
+	for _, entry := range filepath.SplitList(classpath) {
+		if filepath.Base(entry) != "*" {
+			needed = append(needed, entry)
+			continue
+		}
+		for _, library := range []string{"activemq-client", "jakarta.jms-api", "hawtbuf", "slf4j"} {
+			jars, err := filepath.Glob(filepath.Join(filepath.Dir(entry), library+"-*.jar"))
+			if err != nil {
+				return nil, err
+			}
+			needed = append(needed, jars...)
+		}
+	}
+	program := []string{"-cp", strings.Join(needed, string(os.PathListSeparator)), benchMainClass + "$OneMessage", client.URL, w.Queue, w.Payload.Text.String()}
+	return exec.CommandContext(ctx, "java", slices.Concat(commonFlags, quickStartFlags, program)...), nil
 }

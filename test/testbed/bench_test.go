@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/schemas"
 )
 
 func TestJavaBenchMovesExactlyWhatItReports(t *testing.T) {
@@ -12,28 +14,33 @@ func TestJavaBenchMovesExactlyWhatItReports(t *testing.T) {
 	broker, err := StartActiveMQ(t.TempDir(), Options{})
 	skipOrFail(t, err)
 	t.Cleanup(func() { assert.NoError(t, broker.Stop()) })
-	bench, err := StartJavaBench(broker)
+	bench, err := StartJavaBench()
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, bench.Stop()) })
 
-	ctx := t.Context()
-	moves := func(count int) Workload { return Workload{Queue: "bench", Count: count, BodySize: 100} }
-	moved := func(result BenchResult, err error) int {
+	client := OpenWireClient(broker.Addr())
+	w := Workload{Queue: "bench", Payload: Payload{Type: schemas.TextType, Text: Text{Unit: "x", Repeats: 100}, Properties: 2}}
+	moves := func(style JavaStyle, count int) BenchResult {
+		w.Count = count
+		result, err := bench.Run(t.Context(), client, style, w)
 		require.NoError(t, err)
 		assert.Positive(t, result.Elapsed)
-		return result.Messages
+		assert.Equal(t, count, result.Messages, "%+v", style)
+		return result
 	}
-	assert.Equal(t, 20, moved(bench.Send(ctx, moves(20))))
-	assert.Equal(t, 85, moved(bench.SendBatched(ctx, moves(85), 10)))
-	assert.Equal(t, 10, moved(bench.ListenTransacted(ctx, moves(10), 1)))
-	assert.Equal(t, 20, moved(bench.ListenTransacted(ctx, moves(20), 4)))
-	assert.Equal(t, 30, moved(bench.ListenClientAck(ctx, moves(30))))
-	assert.Equal(t, 25, moved(bench.ReceiveBatched(ctx, moves(25), 10)))
+	assert.Len(t, moves(JavaStyle{Work: JavaLone}, 3).Latencies, 3)
+	moves(JavaStyle{Work: JavaSend}, 20)
+	moves(JavaStyle{Work: JavaSend, BatchSize: 10}, 85)
+	moves(JavaStyle{Work: JavaListen, BatchSize: 1, Consumers: 4}, 20)
+	moves(JavaStyle{Work: JavaListen, Consumers: 1}, 30)
+	moves(JavaStyle{Work: JavaReceive}, 10)
+	moves(JavaStyle{Work: JavaReceive, BatchSize: 10}, 25)
 
-	_, err = bench.ListenTransacted(ctx, Workload{Queue: "bench", Count: 20, BodySize: 99}, 1)
+	shorter := w
+	shorter.Payload.Text.Repeats = 99
+	_, err = bench.Run(t.Context(), client, JavaStyle{Work: JavaReceive, BatchSize: 1}, shorter)
 	require.ErrorContains(t, err, "100 characters, not 99")
 
-	left, err := bench.Drain(ctx, "bench", 20)
-	require.NoError(t, err)
-	assert.Equal(t, 20, left)
+	moves(JavaStyle{Work: JavaDrain}, 20)
+	moves(JavaStyle{Work: JavaDrain}, 0)
 }

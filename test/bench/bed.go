@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+var (
+	//go:embed camel/pom.xml
+	camelPOM []byte
+	//go:embed camel/src/testbed/CamelRoute.java
+	camelSource []byte
+)
+
+// bed holds the processes and files that rows share. Each is started when first needed.
+type bed struct {
+	options
+	scratch, hostSim, plugin string
+	// java fills and checks the queues, which keeps it warm for its turns as a peer.
+	java, camel *testbed.JavaBench
+	sites       map[*broker]site
+	queues      int
+	cleanups    []func() error
+}
+
+func newBed(ctx context.Context, o options) (*bed, error) {
+	scratch, err := os.MkdirTemp("", "jms-connector-bench-")
+	if err != nil {
+		return nil, err
+	}
+	b := &bed{
+		options: o, scratch: scratch, sites: map[*broker]site{},
+		hostSim: filepath.Join(o.binaries, "host-sim"), plugin: filepath.Join(o.binaries, "jms-connector"),
+	}
+	b.atClose(func() error { return os.RemoveAll(scratch) })
+	if o.profiles != "" {
+		b.plugin, err = buildProfiledPlugin(ctx, o.profiles)
+	}
+	if err == nil {
+		b.java, err = testbed.StartJavaBench()
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	b.atClose(b.java.Stop)
+	return b, nil
+}
+
+func (b *bed) atClose(cleanup func() error) { b.cleanups = append(b.cleanups, cleanup) }
+
+func (b *bed) close() (err error) {
+	for _, cleanup := range slices.Backward(b.cleanups) {
+		err = errors.Join(err, cleanup())
+	}
+	return err
+}
+
+func (b *bed) camelJVM() (_ *testbed.JavaBench, err error) {
+	if b.camel == nil {
+		if b.camel, err = testbed.StartRouteBench(testbed.Route{Class: "CamelRoute", Source: camelSource, POM: camelPOM}); err != nil {
+			return nil, err
+		}
+		b.atClose(b.camel.Stop)
+	}
+	return b.camel, nil
+}
+
+// siteOf starts a broker, and warms it and the Java client up.
+func (b *bed) siteOf(ctx context.Context, kind *broker) (site, error) {
+	if s, found := b.sites[kind]; found {
+		return s, nil
+	}
+	dir, err := os.MkdirTemp(b.scratch, "broker-")
+	if err != nil {
+		return site{}, err
+	}
+	s, stop, err := kind.start(dir)
+	if err != nil {
+		return site{}, err
+	}
+	b.atClose(stop)
+	b.sites[kind] = s
+	if !s.hasJava() {
+		return s, nil
+	}
+	warmUp := turn{bed: b, site: s, Workload: testbed.Workload{Queue: "warm-up", Count: b.scaled(2 * many), Payload: text(kib)}}
+	if err := warmUp.fill(ctx); err != nil {
+		return s, err
+	}
+	return s, warmUp.expect(ctx, warmUp.Queue, warmUp.Count)
+}

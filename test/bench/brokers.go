@@ -1,0 +1,53 @@
+package main
+
+import (
+	"path/filepath"
+
+	"github.com/jms-connector/jms-connector/schemas"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// broker is one way to one kind of broker. A new provider needs one, a line in wideRows, and its place in profiledplugin.
+type broker struct {
+	start func(dir string) (s site, stop func() error, err error)
+}
+
+// site is a running broker, as the connector and as Java reach it.
+type site struct {
+	connection schemas.Connection
+	client     testbed.JavaClient
+}
+
+func (s site) hasJava() bool { return s.client.URL != "" }
+
+var activeMQ = &broker{func(dir string) (site, func() error, error) {
+	b, err := testbed.StartActiveMQ(dir, testbed.Options{})
+	if err != nil {
+		return site{}, nil, err
+	}
+	return site{schemas.Connection{URL: b.URL()}, testbed.OpenWireClient(b.Addr())}, b.Kill, nil
+}}
+
+var activeMQWithTLS = &broker{func(dir string) (site, func() error, error) {
+	b, err := testbed.StartSecureActiveMQ(dir)
+	if err != nil {
+		return site{}, nil, err
+	}
+	trust := schemas.Values{{ID: "trust_store", Text: b.Certificate}}
+	return site{schemas.Connection{URL: "activemq+ssl://" + b.TLSAddr(0), Provider: trust}, b.Client}, b.Kill, nil
+}}
+
+var artemis = &broker{func(dir string) (site, func() error, error) {
+	b, err := testbed.StartBenchArtemis(dir)
+	if err != nil {
+		return site{}, nil, err
+	}
+	return site{schemas.Connection{URL: b.URL()}, testbed.OpenWireClient(b.Addr())}, b.Kill, nil
+}}
+
+// newEmbedded gives a broker with a file of its own.
+func newEmbedded() *broker {
+	return &broker{func(dir string) (site, func() error, error) {
+		return site{connection: schemas.Connection{URL: "embedded:" + filepath.Join(dir, "broker.db")}}, func() error { return nil }, nil
+	}}
+}
