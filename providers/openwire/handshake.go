@@ -34,6 +34,8 @@ type linkOptions struct {
 	frameCap int
 	// survivesErrors keeps the link open after the broker reports a failed command; see link.fault.
 	survivesErrors bool
+	// mayBeArtemis is set by the greeting, as link.artemis is known only after the login.
+	mayBeArtemis bool
 }
 
 // dialFirst tries the hosts in order. An answer from a broker, such as a refused password, ends the
@@ -63,7 +65,7 @@ func dialLink(ctx context.Context, options linkOptions) (*link, error) {
 	defer cancel()
 	l, err := connect(ctx, options)
 	if err == nil {
-		if err = l.logIn(ctx); err != nil {
+		if err = l.logInAlone(ctx); err != nil {
 			l.abandon(err)
 		}
 	}
@@ -138,6 +140,8 @@ func (l *link) greet(reader *wire.Reader, explain func(cause error) error) error
 		return value
 	}
 	l.broker = strings.TrimSpace(option("ProviderName").Text() + " " + option("ProviderVersion").Text())
+	// Artemis never offers the object cache, and Classic does unless it is told not to.
+	l.options.mayBeArtemis = option("CacheEnabled").Type() == jms.TypeBoolean && !option("CacheEnabled").Bool()
 	l.maxFrameSize = l.options.frameCap
 	if limit := option("MaxFrameSize").Int64(); limit > 0 {
 		l.maxFrameSize = int(min(limit, int64(l.options.frameCap)))
