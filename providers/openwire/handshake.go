@@ -152,8 +152,8 @@ func (l *link) greet(reader *wire.Reader, explain func(cause error) error) error
 }
 
 func explainPlain(cause error) error {
-	if errors.Is(cause, io.EOF) {
-		return jms.Errorf(jms.ErrUnavailable, "it hung up without a greeting: the broker is down or full, or this is not an OpenWire port")
+	if _, broke := errors.AsType[*net.OpError](cause); broke || errors.Is(cause, io.EOF) {
+		return jms.Because(jms.ErrUnavailable, "it hung up without a greeting, so the broker is down or full, or this is not a plain OpenWire port", cause)
 	}
 	return jms.Because(jms.ErrUnavailable, "this is not an OpenWire port, or it needs activemq+ssl://", cause)
 }
