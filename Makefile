@@ -7,7 +7,11 @@ TOOLS     := $(CURDIR)/bin/tools
 # The race detector needs a C compiler. Without one the tests still run.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: build demo test bench lint generate clean
+# The size and the seed of the soak.
+MESSAGES := 1000000
+SEED     := 1
+
+.PHONY: build demo test soak bench lint generate clean
 
 build:
 	go build -o bin/ ./host-sim ./plugin/jms-connector
@@ -18,6 +22,10 @@ demo: build
 test:
 	@go run ./test/prepare
 	go test $(RACE) -count=1 -timeout 9m ./...
+
+soak:
+	@go run ./test/prepare
+	JMS_REQUIRE_JAVA=1 go test -count=1 -timeout 40m -v ./test/faults -soak $(MESSAGES) -seed $(SEED)
 
 bench: build
 	go run ./test/bench $(BENCH)

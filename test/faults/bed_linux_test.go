@@ -1,0 +1,163 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/test/faults/ledger"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+// networkBroker is one in a process of its own.
+type networkBroker interface {
+	Addr() string
+	URL() string
+	Kill() error
+	Restart() error
+}
+
+// brokerKind is a broker to test on. The embedded one has no start, as it has no process and no link to strike.
+type brokerKind struct {
+	name  string
+	start func(t *testing.T) networkBroker
+}
+
+var (
+	classic  = brokerKind{"Classic", func(t *testing.T) networkBroker { return testbed.OwnActiveMQ(t) }}
+	artemis  = brokerKind{"Artemis", func(t *testing.T) networkBroker { return testbed.OwnArtemis(t) }}
+	embedded = brokerKind{name: "embedded"}
+
+	brokerKinds = []brokerKind{classic, artemis, embedded}
+)
+
+// bed is one broker, on which lanes run at once.
+type bed struct {
+	t *testing.T
+	// broker is nil for the embedded one.
+	broker   networkBroker
+	url      string
+	programs programs
+	// window is how many messages each lane keeps on their way.
+	window int
+	lanes  []*lane
+	// ctx ends at the first call of fail.
+	ctx  context.Context
+	fail context.CancelCauseFunc
+}
+
+func newBed(t *testing.T, kind brokerKind, window int) *bed {
+	b := &bed{t: t, window: window}
+	if kind.start == nil {
+		b.url = "embedded:" + filepath.Join(t.TempDir(), "broker.db")
+	} else {
+		b.broker = kind.start(t)
+		b.url = b.broker.URL()
+	}
+	b.programs.hostSim, b.programs.plugin = testbed.Binaries(t)
+	// A test's own directory may be too long a path for the plugin's socket.
+	scratch, err := os.MkdirTemp("", "faults-")
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(scratch)) })
+	b.programs.scratch = scratch
+	b.ctx, b.fail = context.WithCancelCause(t.Context())
+	return b
+}
+
+// each has every lane take a step at once, unless one has failed.
+func (b *bed) each(step func(*lane) error) {
+	if b.ctx.Err() != nil {
+		return
+	}
+	var lanes sync.WaitGroup
+	for _, l := range b.lanes {
+		lanes.Go(func() {
+			if err := step(l); err != nil {
+				b.fail(fmt.Errorf("%s: %w", l.name, err))
+			}
+		})
+	}
+	lanes.Wait()
+}
+
+// endure takes the lanes through the faults. Each goes at its own pace, and they meet only for a kill of the broker.
+func (b *bed) endure(faults []ledger.Fault) {
+	for {
+		own, rest := faults, []ledger.Fault(nil)
+		meeting := slices.Index(faults, killBroker)
+		if meeting >= 0 {
+			own, rest = faults[:meeting], faults[meeting+1:]
+		}
+		b.each(func(l *lane) error { return l.endureAlone(own) })
+		if faults = rest; meeting < 0 {
+			return
+		}
+		b.killBroker()
+	}
+}
+
+// endureAlone ends with the flow stopped, so that a quick lane does not crowd out those that it waits for.
+func (l *lane) endureAlone(faults []ledger.Fault) error {
+	for _, fault := range faults {
+		err := l.advance()
+		if err == nil && (!l.hostList || !slices.Contains(processFaults, fault)) {
+			err = l.endure(fault)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	defer l.setWindow(0)
+	return l.advance()
+}
+
+func (b *bed) killBroker() {
+	b.each(func(l *lane) error { return l.resume("every lane to flow") })
+	if b.ctx.Err() != nil {
+		return
+	}
+	for _, l := range b.lanes {
+		l.record(ledger.Event{Kind: ledger.Struck, Fault: killBroker})
+	}
+	if err := errors.Join(b.broker.Kill(), b.broker.Restart()); err != nil {
+		b.fail(err)
+	}
+	b.each(func(l *lane) error {
+		defer l.setWindow(0)
+		return l.recover(killBroker)
+	})
+}
+
+// judge ends the lanes, and has the ledger check each.
+func (b *bed) judge() {
+	b.each(func(l *lane) error {
+		if err := l.settle(); err != nil && b.ctx.Err() == nil {
+			b.t.Errorf("seed %d: %s: %v", *seed, l.name, err) // What is left on the broker may tell why.
+		}
+		return l.end()
+	})
+	failure := context.Cause(b.ctx)
+	if failure != nil {
+		b.t.Errorf("seed %d: %v", *seed, failure)
+	}
+	for _, l := range b.lanes {
+		violations := ledger.Check(l.snapshot(), l.promise)
+		switch {
+		case failure == nil && violations != nil:
+			b.t.Errorf("seed %d: %s: %q\n%s", *seed, l.name, violations, l.logs())
+		case failure != nil && strings.Contains(failure.Error(), l.name+":"):
+			b.t.Logf("its history, which is unfinished, has %q\n%s", violations, l.logs())
+		}
+	}
+	if failure != nil {
+		b.t.FailNow()
+	}
+}

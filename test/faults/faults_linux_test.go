@@ -1,0 +1,107 @@
+package faults
+
+import (
+	"flag"
+	"fmt"
+	"hash/crc64"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/jms-connector/jms-connector/test/faults/ledger"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+var (
+	seed     = flag.Uint64("seed", 1, "decides the order of the faults, their forms, and the counts at which they strike")
+	soakSize = flag.Int("soak", 0, "run the soak, with at least this many messages")
+	only     = flag.String("scenarios", "", "run only the scenarios whose names match this regular expression")
+)
+
+func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+
+// seeded gives each broker and scenario numbers of its own, so that it can be run again without the others.
+func seeded(name string) *rand.Rand {
+	return rand.New(rand.NewPCG(*seed, crc64.Checksum([]byte(name), crc64.MakeTable(crc64.ISO))))
+}
+
+// scale is the size of a run.
+type scale struct {
+	// perShare is how many messages a scenario sends for each of its shares, and times how often each kind of fault strikes it.
+	perShare, times, window int
+	soak                    bool
+}
+
+func chosenScale() scale {
+	const messagesPerTime = 100_000
+	if *soakSize == 0 {
+		return scale{perShare: 40, times: 1, window: 50}
+	}
+	soak, shares := scale{times: max(1, *soakSize/messagesPerTime), window: 500, soak: true}, 0
+	for _, kind := range brokerKinds {
+		for _, s := range soak.scenariosOn(kind) {
+			shares += s.share
+		}
+	}
+	soak.perShare = *soakSize/max(shares, 1) + 1
+	return soak
+}
+
+func (size scale) scenariosOn(kind brokerKind) []scenario {
+	wanted := regexp.MustCompile(*only)
+	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool {
+		skipped := !size.soak && !s.everywhere && kind.name != classic.name
+		return skipped || !wanted.MatchString(s.name) || (s.hostList && kind.start == nil)
+	})
+}
+
+func TestGuaranteesHoldThroughFaults(t *testing.T) {
+	size, reports := chosenScale(), make([]report, len(brokerKinds))
+	t.Cleanup(func() {
+		if all := slices.Concat(reports...); size.soak || testing.Verbose() {
+			fmt.Printf("\n%v\n", all)
+		}
+	})
+	for i, kind := range brokerKinds {
+		t.Run(kind.name, func(t *testing.T) {
+			t.Parallel()
+			reports[i] = run(t, kind, size)
+		})
+	}
+}
+
+func run(t *testing.T, kind brokerKind, size scale) (rows report) {
+	b := newBed(t, kind, size.window)
+	faults := schedule(seeded(kind.name), size.times, b.broker != nil)
+	for _, s := range size.scenariosOn(kind) {
+		l := b.newLane(s, seeded(kind.name+s.name))
+		l.counts = split(l.random, s.share*size.perShare, len(faults)+1)
+		b.lanes = append(b.lanes, l)
+	}
+
+	b.each((*lane).begin)
+	b.endure(faults)
+	b.each(func(l *lane) error {
+		if size.soak || l.hostList {
+			return l.checkLeaks()
+		}
+		return nil
+	})
+	b.judge()
+
+	for _, l := range b.lanes {
+		r := row{broker: kind.name, scenario: l.name, promise: l.promise, tally: ledger.Count(l.snapshot(), l.promise)}
+		if size.soak { // A short run is over before a heap has found its size.
+			r.drifts = l.memory.drifts()
+		}
+		for _, d := range r.drifts {
+			assert.True(t, d.flat(), "memory grew in %v", d)
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}

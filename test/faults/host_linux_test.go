@@ -1,0 +1,176 @@
+package faults
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+// output receives a host's lines, each stream from a goroutine of its own.
+type output struct {
+	// result gets the lines of stdout, and log those of stderr.
+	result, log func(line []byte)
+	// inOrder puts both streams through one pipe, which keeps their order but would mix lines of over 4 KiB.
+	inOrder bool
+	// endsByItself is for a command that does not run until it is stopped.
+	endsByItself bool
+	// trouble gets a death or a data race that no fault accounts for.
+	trouble func(error)
+}
+
+// host is one run of host-sim, with the plugins that it starts.
+type host struct {
+	name  string
+	cmd   *exec.Cmd
+	stdin io.WriteCloser
+	// plugin is the latest one.
+	plugin atomic.Pointer[os.Process]
+	// mayEnd and mayStartPlugins say what the faults so far account for.
+	mayEnd          atomic.Bool
+	mayStartPlugins atomic.Int64
+	// ended is closed once the host and its plugins are gone and their every line has been handled.
+	ended chan struct{}
+	// said and pluginSaid are what each wrote on stderr.
+	said, pluginSaid transcript
+}
+
+// programs are the built binaries, and a directory for what killed ones leave behind.
+type programs struct{ hostSim, plugin, scratch string }
+
+func (p programs) start(name string, arguments []string, out output) (*host, error) {
+	h := &host{name: name, cmd: exec.Command(p.hostSim, append(arguments, "--plugin", "testdata/plugin.sh")...), ended: make(chan struct{})}
+	h.mayStartPlugins.Store(1)
+	h.mayEnd.Store(out.endsByItself)
+	// A binary with the race detector would otherwise sleep for a second as it exits.
+	h.cmd.Env = append(os.Environ(), "REAL_PLUGIN="+p.plugin, "TMPDIR="+p.scratch, "GORACE=atexit_sleep_ms=0")
+
+	var reading sync.WaitGroup
+	var pipes []*os.File
+	var errs []error
+	pipeTo := func(handle func([]byte)) *os.File {
+		reader, writer, err := os.Pipe()
+		if errs = append(errs, err); err == nil {
+			pipes = append(pipes, writer)
+			reading.Go(func() { eachLine(reader, handle) })
+		}
+		return writer
+	}
+	hear := func(line []byte) { h.hear(line, out) }
+	h.cmd.Stdout = pipeTo(hear)
+	if h.cmd.Stderr = h.cmd.Stdout; !out.inOrder {
+		h.cmd.Stderr = pipeTo(hear)
+	}
+	h.cmd.ExtraFiles = []*os.File{pipeTo(func(line []byte) { h.hearPlugin(line, out) })}
+	stdin, err := h.cmd.StdinPipe()
+	if err = errors.Join(append(errs, err)...); err == nil {
+		h.stdin, err = stdin, h.cmd.Start()
+	}
+	for _, pipe := range pipes {
+		_ = pipe.Close() // The host has its own copy.
+	}
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = h.cmd.Wait() // ProcessState has the same news.
+		if !h.mayEnd.Load() {
+			out.trouble(fmt.Errorf("%s ended by itself: %v", name, h.cmd.ProcessState))
+		}
+		reading.Wait()
+		close(h.ended)
+	}()
+	return h, nil
+}
+
+// eachLine leaves out a last line that a kill cut short.
+func eachLine(file *os.File, handle func([]byte)) {
+	defer file.Close()
+	lines := bufio.NewReaderSize(file, 64<<10)
+	for line, err := lines.ReadBytes('\n'); err == nil; line, err = lines.ReadBytes('\n') {
+		handle(line)
+	}
+}
+
+func (h *host) hear(line []byte, out output) {
+	if line[0] == '{' {
+		out.result(line)
+		return
+	}
+	h.note(&h.said, line, out)
+	if out.log != nil {
+		out.log(line)
+	}
+}
+
+func (h *host) hearPlugin(line []byte, out output) {
+	announced, isAnnouncement := bytes.CutPrefix(line, []byte("plugin "))
+	pid, err := strconv.Atoi(string(bytes.TrimSpace(announced)))
+	if !isAnnouncement || err != nil {
+		h.note(&h.pluginSaid, line, out)
+		return
+	}
+	plugin, _ := os.FindProcess(pid) // On Linux it cannot fail, and its handle never comes to mean another process.
+	h.plugin.Store(plugin)
+	if h.mayStartPlugins.Add(-1) < 0 && !h.mayEnd.Load() {
+		out.trouble(fmt.Errorf("the plugin of %s ended by itself", h.name))
+	}
+}
+
+func (h *host) note(to *transcript, line []byte, out output) {
+	to.add(line)
+	if bytes.Contains(line, []byte("DATA RACE")) {
+		out.trouble(fmt.Errorf("%s or its plugin has a data race", h.name))
+	}
+}
+
+// signal is for one that ends the host.
+func (h *host) signal(signal syscall.Signal) error {
+	h.mayEnd.Store(true)
+	return h.cmd.Process.Signal(signal)
+}
+
+func (h *host) killPlugin() error {
+	h.mayStartPlugins.Add(1)
+	return h.plugin.Load().Kill()
+}
+
+// destroy leaves no process behind, whatever state they are in.
+func (h *host) destroy() {
+	_ = h.signal(syscall.SIGKILL) // Either has usually ended already.
+	if plugin := h.plugin.Load(); plugin != nil {
+		_ = plugin.Kill()
+	}
+	<-h.ended
+}
+
+// transcript is a log that is safe for concurrent use.
+type transcript struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *transcript) add(line []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, line...)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return string(t.text)
+}
+
+func (t *transcript) tail() string {
+	const kept = 2000
+	text := t.String()
+	return text[max(0, len(text)-kept):]
+}
