@@ -68,7 +68,8 @@ func (p programs) start(name string, arguments []string, out output) (*host, err
 	if h.cmd.Stderr = h.cmd.Stdout; !out.inOrder {
 		h.cmd.Stderr = pipeTo(hear)
 	}
-	h.cmd.ExtraFiles = []*os.File{pipeTo(func(line []byte) { h.hearPlugin(line, out) })}
+	// This is descriptor 4, which plugins inherit. Their 3 is the socket to the host.
+	h.cmd.ExtraFiles = []*os.File{nil, pipeTo(func(line []byte) { h.hearPlugin(line, out) })}
 	stdin, err := h.cmd.StdinPipe()
 	if err = errors.Join(append(errs, err)...); err == nil {
 		h.stdin, err = stdin, h.cmd.Start()
