@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -24,6 +25,9 @@ const (
 type console struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
+
+	// logger, once it is set, takes what logf says, so that a structured log has no other lines.
+	logger atomic.Pointer[slog.Logger]
 
 	printing sync.Mutex
 	logging  sync.Mutex
@@ -65,6 +69,10 @@ func printJSON[T any](c *console, document T) error {
 }
 
 func (c *console) logf(format string, args ...any) {
+	if logger := c.logger.Load(); logger != nil {
+		logger.Warn(fmt.Sprintf(format, args...))
+		return
+	}
 	c.showStatus("host-sim: "+fmt.Sprintf(format, args...)+"\n", false)
 }
 

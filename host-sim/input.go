@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/jms-connector/jms-connector/host-sim/runner"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -16,7 +17,7 @@ import (
 )
 
 const (
-	stdinName = "-"
+	stdinName = runner.StdinPath
 	// fileArgument stands in a problem where a field's id would.
 	fileArgument = "FILE"
 	// An envelope's line may be longer than its body: JSON escapes a byte in up to six, and the headers come on top.
@@ -33,22 +34,12 @@ type input struct {
 	fixedDestination bool
 }
 
-// origin is a document's place in the input.
-type origin struct {
-	file string
-	// line is 0 for a whole file.
-	line int
-}
+type origin = runner.Origin
 
-func (o origin) String() string {
-	name := o.file
-	if name == stdinName {
-		name = "stdin"
-	}
-	if o.line == 0 {
-		return name
-	}
-	return fmt.Sprintf("%s, line %d", name, o.line)
+// documentShape says how to read documents. A Sender is one.
+type documentShape interface {
+	MaxMessageSize() int
+	DestinationType() schemas.DestinationType
 }
 
 // check catches a mistyped name before anything is sent, so that the command can simply be run again.
@@ -85,60 +76,60 @@ func (in input) names() []string {
 }
 
 // each passes on every document, in order. One that cannot be read is passed on with its Err set.
-func (in input) each(ctx context.Context, sender *client.Sender, send func(profiles.Document, origin) error) error {
+func (in input) each(ctx context.Context, shape documentShape, send func(profiles.Document, origin) error) error {
 	for _, name := range in.names() {
-		if err := in.eachOf(ctx, name, sender, send); err != nil {
+		if err := in.eachOf(ctx, name, shape, send); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (in input) eachOf(ctx context.Context, name string, sender *client.Sender, send func(profiles.Document, origin) error) error {
+func (in input) eachOf(ctx context.Context, name string, shape documentShape, send func(profiles.Document, origin) error) error {
 	source := in.stdin
 	if name != stdinName {
 		file, err := os.Open(name)
 		if err != nil {
-			return send(profiles.UnreadableDocument(err), origin{file: name})
+			return send(profiles.UnreadableDocument(err), origin{Path: name})
 		}
 		defer file.Close()
 		source = file
 	}
 	source = awaitInterruptAtEnd(ctx, source)
 	if in.lines || in.envelopes {
-		return in.eachLine(name, source, sender, send)
+		return in.eachLine(name, source, shape, send)
 	}
 	// Text and bytes are the payload, and stay as they are. JSON only describes one.
-	if t := sender.DestinationType(); t == schemas.MapType || t == schemas.StreamType {
+	if t := shape.DestinationType(); t == schemas.MapType || t == schemas.StreamType {
 		source = schemas.TextReader(source)
 	}
-	return send(sender.ReadDocument(source), origin{file: name})
+	return send(client.ReadDocument(source, shape.MaxMessageSize()), origin{Path: name})
 }
 
-func (in input) eachLine(name string, source io.Reader, sender *client.Sender, send func(profiles.Document, origin) error) error {
-	limit := sender.MaxMessageSize()
+func (in input) eachLine(name string, source io.Reader, shape documentShape, send func(profiles.Document, origin) error) error {
+	limit := shape.MaxMessageSize()
 	if in.envelopes {
 		limit = limit*envelopeGrowth + envelopeHeadroom
 	}
-	if in.envelopes || sender.DestinationType() != schemas.BytesType {
+	if in.envelopes || shape.DestinationType() != schemas.BytesType {
 		source = schemas.TextReader(source)
 	}
 	reader := newLineReader(source, limit)
-	for from := (origin{file: name, line: 1}); ; from.line++ {
+	for from := (origin{Path: name, Line: 1}); ; from.Line++ {
 		line, err := reader.next()
 		document := profiles.Document{Body: line}
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, errLineTooLong):
-			document.Err = profiles.TooLarge(sender.MaxMessageSize())
+			document.Err = profiles.TooLarge(shape.MaxMessageSize())
 		case err != nil:
 			return send(profiles.UnreadableDocument(err), from)
 		case len(bytes.TrimSpace(line)) == 0:
 			continue
 		case in.envelopes:
 			var failure *jms.Error
-			document, failure = profiles.ParseEnvelope(line, sender.DestinationType())
+			document, failure = profiles.ParseEnvelope(line, shape.DestinationType())
 			if document.Err = failure; in.fixedDestination {
 				document.Destination = ""
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/jms-connector/jms-connector/host-sim/process"
 	"github.com/jms-connector/jms-connector/host-sim/shell"
 	"github.com/jms-connector/jms-connector/host-sim/supervisor"
 	"github.com/jms-connector/jms-connector/internal/version"
@@ -97,6 +98,7 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 		h.demoCommand(), h.describeCommand(), h.testConnectionCommand(), h.browseCommand(),
 		h.sendCommand(), h.getCommand(), h.listenCommand(),
 		h.requestCommand(), h.moveCommand(), h.unsubscribeCommand(), h.xaCommand(),
+		h.runCommand(), h.validateCommand(), h.executionsCommand(),
 	} {
 		command.Flags().SortFlags = false
 		command.PreRunE = func(*cobra.Command, []string) error {
@@ -150,6 +152,10 @@ func (h *host) report(err error) int {
 		for _, problem := range problems {
 			h.logf("%s: %s: %s", problem.Kind, flagOf(problem.Field), problem.Message)
 		}
+		return exitUsage
+	}
+	if problems, ok := errors.AsType[process.Problems](err); ok {
+		h.showStatus(problems.Error()+"\n", false)
 		return exitUsage
 	}
 	failure := jms.Classify(err)

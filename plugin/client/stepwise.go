@@ -1,6 +1,7 @@
 package client
 
 import (
+	"errors"
 	"io"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -42,3 +43,9 @@ func (e *Execution) Succeed() error {
 
 // ReadDocument is Sender.ReadDocument for a host that knows the size guard.
 func ReadDocument(r io.Reader, maxSize int) profiles.Document { return readDocument(r, maxSize) }
+
+// IsFatal reports whether err is marked by Fatal.
+func IsFatal(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	return fatal
+}

@@ -1,0 +1,1 @@
+<invoice number="1002"><total currency="EUR">29.90</total></invoice>

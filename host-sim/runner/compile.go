@@ -1,0 +1,222 @@
+// Package runner checks processes and runs them. It leaves delivery, retries and dead letters to the plugin.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/expression"
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Overrides come from the command line, and beat the file and the environment.
+type Overrides struct {
+	// Variables may also be named start.FIELD or STEP.FIELD, for an overridable field.
+	Variables map[string]string
+	Container schemas.Values
+}
+
+// Process is a checked process file. It runs once.
+type Process struct {
+	Name string
+
+	dir       string
+	container schemas.Values
+	limits    schemas.Container
+	variables variables
+	secrets   secrets
+	start     start
+	steps     []*step
+	track     []tracked
+	archive   bool
+}
+
+type tracked struct {
+	name  string
+	value *expression.Template
+}
+
+// VariableNames lists the names that Overrides.Variables can have for this process.
+func (p *Process) VariableNames() []string { return slices.Collect(maps.Keys(p.variables.asked)) }
+
+type compiler struct {
+	*Process
+	ctx        context.Context
+	plugin     *client.Plugin
+	descriptor schemas.Descriptor
+	file       *process.File
+	overrides  Overrides
+	problems   process.Problems
+
+	connections map[string]*connection
+	// perDocument are the names that an execution has by the step that is being compiled.
+	perDocument []string
+}
+
+// Compile checks every value and expression of a file, with the plugin's help and without connecting. The process can run only if there is no problem.
+func Compile(ctx context.Context, plugin *client.Plugin, descriptor schemas.Descriptor, file *process.File, overrides Overrides) (*Process, process.Problems) {
+	c := &compiler{
+		ctx: ctx, plugin: plugin, descriptor: descriptor, file: file, overrides: overrides, connections: map[string]*connection{},
+		Process: &Process{
+			Name: file.Name, dir: filepath.Dir(file.Path), archive: file.Archive,
+			variables: variables{values: map[string]expression.Literal{}, asked: map[string]bool{}},
+		},
+	}
+	c.declareVariables()
+	c.compileContainer()
+	for _, declared := range file.Connections {
+		c.connections[declared.Name] = c.compileConnection(declared)
+	}
+	c.compileStart()
+	c.perDocument = []string{"body", "text", "properties", "headers"}
+	if c.start.connection == nil {
+		c.perDocument = append(c.perDocument, "file")
+	}
+	for i, declared := range file.Steps {
+		c.compileStep(i+1, declared)
+	}
+	c.keepValueTypes()
+	for _, setting := range file.Track {
+		c.track = append(c.track, tracked{name: setting.ID, value: c.template(setting)})
+	}
+	for i := range c.problems {
+		c.problems[i].Message = c.secrets.mask(c.problems[i].Message)
+	}
+	return c.Process, c.problems
+}
+
+// path reads a path as the file means it: from its own folder.
+func (p *Process) path(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.dir, path)
+}
+
+func (c *compiler) compileContainer() {
+	declared := process.Action{Settings: c.file.Container, At: process.Place{File: c.file.Path, Field: "container_properties"}}
+	f := c.form(declared, c.descriptor.Container)
+	c.container = append(f.fixed, c.overrides.Container...)
+	var problems schemas.Problems
+	c.limits, problems = schemas.DecodeContainer(c.container)
+	c.report(f, problems.Err())
+}
+
+type connection struct {
+	name   string
+	values schemas.Values
+	form   *form
+	// users counts the start and the steps that connect with it.
+	users int
+}
+
+func (c *compiler) compileConnection(declared process.Connection) *connection {
+	fields := c.descriptor.ConnectionFields()
+	f := c.form(process.Action{Settings: declared.Settings, At: declared.At}, fields)
+	for i, value := range f.fixed {
+		if path, embedded := strings.CutPrefix(value.Text, "embedded:"); value.ID == "url" && embedded && !strings.HasPrefix(path, "//") {
+			f.fixed[i].Text = "embedded:" + c.path(path)
+		} else if strings.HasSuffix(value.ID, "_file") || strings.HasSuffix(value.ID, "_store") {
+			f.fixed[i].Text = c.path(value.Text)
+		}
+	}
+	for _, field := range fields {
+		// The plugin reads these itself. They are read here to be masked.
+		if env := f.fixed.Get(field.ID + "_env"); field.Secret && env != "" {
+			c.readSecret(f.placeOf(field.ID+"_env"), env, "")
+		}
+		if file := f.fixed.Get(field.ID + "_file"); field.Secret && file != "" {
+			c.readSecret(f.placeOf(field.ID+"_file"), "", file)
+		}
+	}
+	c.report(f, c.plugin.Validate(c.ctx, "", f.fixed, nil))
+	return &connection{name: declared.Name, values: f.fixed, form: f}
+}
+
+// connectionOf takes the connection's name out of a form.
+func (c *compiler) connectionOf(f *form) *connection {
+	name, known := f.take(process.ConnectionField), slices.Sorted(maps.Keys(c.connections))
+	switch found := c.connections[name]; {
+	case found != nil:
+		return found
+	case name != "":
+		c.problems.Addf(f.placeOf(process.ConnectionField), "there is no connection %s; %s", name, process.Suggest(name, known))
+	case c.start.connection != nil:
+		return c.start.connection
+	case len(known) == 1:
+		return c.connections[known[0]]
+	case len(known) == 0:
+		c.problems.Addf(f.placeOf(process.ConnectionField), `needs a connection, and the file has none; add connections: {broker: {url: "embedded:"}}`)
+	default:
+		c.problems.Addf(f.placeOf(process.ConnectionField), "is required, as the file has several: %s", strings.Join(known, ", "))
+	}
+	return &connection{form: &form{}}
+}
+
+// validate has the plugin check an operation. Faults of the connection have been reported already.
+func (c *compiler) validate(f *form, operation schemas.Operation, over *connection, values schemas.Values) {
+	err := c.plugin.Validate(c.ctx, operation, over.values, values)
+	problems, isProblems := errors.AsType[schemas.Problems](err)
+	if !isProblems {
+		c.report(f, err)
+		return
+	}
+	for _, problem := range problems {
+		isOwn := slices.ContainsFunc(c.descriptor.OperationFields(operation), func(field schemas.Field) bool { return field.ID == problem.Field })
+		if isOwn {
+			c.report(f, schemas.Problems{problem})
+		} else if over.name != "" {
+			c.report(over.form, schemas.Problems{problem})
+		}
+	}
+}
+
+// report places the problems of a form's values.
+func (c *compiler) report(f *form, err error) {
+	problems, isProblems := errors.AsType[schemas.Problems](err)
+	if !isProblems {
+		c.problems.Check(f.At, err)
+	}
+	for _, problem := range problems {
+		c.problems.Addf(f.placeOf(problem.Field), "%s", problem.Message)
+	}
+}
+
+func (c *compiler) compileStep(number int, declared process.Step) {
+	s := &step{name: cmp.Or(declared.Name, fmt.Sprintf("%d %s", number, declared.Kind)), kind: declared.Kind}
+	if declared.Name == startName || slices.ContainsFunc(c.steps, func(other *step) bool { return other.name == s.name }) {
+		c.problems.Addf(declared.At, "the name %s is taken", s.name)
+	}
+	if declared.If.Text != "" {
+		var err error
+		s.condition, err = expression.CompileCondition(declared.If.Text)
+		if c.problems.Check(declared.If.At, err); err == nil {
+			c.resolve(declared.If.At, s.condition.Names())
+		}
+	}
+	f := c.overriddenForm(declared.Name, declared.Action)
+	switch declared.Kind {
+	case process.Send, process.Reply:
+		s.output = c.compileSend(f)
+	case process.Exec:
+		s.do = c.compileExec(f)
+	case process.HTTP:
+		s.do = c.compileHTTP(f)
+	case process.Write:
+		s.do = c.compileWrite(f)
+	case process.Set:
+		s.do = c.compileSet(f)
+	case process.Validate:
+		s.do = c.compileValidate(f)
+	default:
+	}
+	c.steps = append(c.steps, s)
+}

@@ -1,0 +1,160 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/jms-connector/jms-connector/host-sim/expression"
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/host-sim/telemetry"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxIdleConnections is the most executions that a listener runs at once.
+const maxIdleConnections = 1000
+
+// transientStatuses are the 4xx that blame the moment or the credentials, and not the document.
+var transientStatuses = []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusRequestTimeout, http.StatusTooEarly, http.StatusTooManyRequests}
+
+type httpStep struct {
+	process.HTTPForm
+	client  *http.Client
+	url     *expression.Template
+	isFixed func(string) bool
+	headers []expression.Member
+	// body is nil for the document.
+	body *expression.Mapping
+}
+
+func (c *compiler) compileHTTP(f *form) action {
+	s := &httpStep{url: c.template(f.Settings.Get("url")), isFixed: c.isFixedFrom(), headers: c.members(f.Settings.Get("headers"))}
+	c.decode(f, &s.HTTPForm)
+	c.problems.Check(f.placeOf("url"), s.url.CheckURL(c.variables.lookup, s.isFixed))
+	for _, header := range s.headers {
+		if !httpguts.ValidHeaderFieldName(header.Key) {
+			c.problems.Addf(f.placeOf("headers"), "%q is not a header's name", header.Key)
+		} else if strings.HasSuffix(strings.ToLower(header.Key), "authorization") && len(header.Names()) == 0 {
+			c.problems.Addf(f.placeOf("headers"), "a secret does not belong in a process file; declare it under secrets, and write Bearer ${name}")
+		}
+	}
+	if setting := f.Settings.Get("body"); setting.Text != "" || setting.Form == process.Quoted {
+		s.body, _ = c.mapping(setting)
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxIdleConnections, maxIdleConnections
+	// A redirect that is followed turns a POST into a GET, whose success would lose the document.
+	s.client = &http.Client{Transport: transport, Timeout: s.Timeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	c.perDocument = append(c.perDocument, "response")
+	return s.do
+}
+
+func contentTypeOf(body []byte, bodyType schemas.DestinationType) string {
+	switch {
+	case bodyType == schemas.BytesType:
+		return "application/octet-stream"
+	case bodyType == schemas.XMLType:
+		return "application/xml"
+	case json.Valid(body):
+		return "application/json"
+	}
+	return "text/plain; charset=utf-8"
+}
+
+func (s *httpStep) request(ctx context.Context, e *execution) (*http.Request, error) {
+	address, err := s.url.URL(e.lookup, s.isFixed)
+	if err != nil {
+		return nil, faulty("url", err)
+	}
+	body, bodyType := e.Body, e.Type
+	if s.body != nil {
+		bodyType = schemas.TextType
+		if body, err = render(s.body, e.lookup, bodyType); err != nil {
+			return nil, faulty("body", err)
+		}
+	} else if s.Method == http.MethodGet || s.Method == http.MethodDelete {
+		body = nil
+	}
+	request, err := http.NewRequestWithContext(ctx, s.Method, address, bytes.NewReader(body))
+	if err != nil {
+		return nil, faulty("url", withoutURL(err))
+	}
+	if len(body) > 0 {
+		request.Header.Set("Content-Type", contentTypeOf(body, bodyType))
+	}
+	for _, property := range telemetry.Inject(ctx) {
+		request.Header.Set(property.Key, property.Value.Text())
+	}
+	for _, header := range s.headers {
+		text, err := header.Text(e.lookup)
+		if err == nil && !httpguts.ValidHeaderFieldValue(text) {
+			err = errors.New("a header cannot hold a line break or a control character")
+		}
+		if err != nil {
+			return nil, faulty("headers."+header.Key, err)
+		}
+		request.Header.Set(header.Key, text)
+	}
+	if host := request.Header.Get("Host"); host != "" {
+		request.Host = host
+	}
+	return request, nil
+}
+
+// withoutURL drops the URL from an error, as its path or its query may hold a key.
+func withoutURL(err error) error {
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+func (s *httpStep) do(ctx context.Context, e *execution) error {
+	request, err := s.request(ctx, e)
+	if err != nil {
+		return err
+	}
+	what := s.Method + " to " + request.URL.Host
+	response, err := s.client.Do(request)
+	if err != nil {
+		return fmt.Errorf("%s: %w", what, withoutURL(err))
+	}
+	defer func() { _ = response.Body.Close() }()
+	content := client.ReadDocument(response.Body, e.run.limits.MaxMessageSize)
+	if status := response.StatusCode; status/100 != 2 {
+		// The whole body is masked before it is cut, so that no part of a secret is left.
+		detail := []rune(strings.Join(strings.Fields(e.run.secrets.mask(string(content.Body))), " "))
+		err := errors.New(strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", what, response.Status, string(detail[:min(len(detail), 200)])), ": "))
+		if status/100 == 4 && !slices.Contains(transientStatuses, status) {
+			return client.Permanent(err)
+		}
+		return err
+	}
+	if content.Err != nil {
+		if err = fmt.Errorf("%s: the response: %w", what, content.Err); content.Err.Kind == jms.ErrTooLarge {
+			return client.Permanent(err)
+		}
+		return err
+	}
+	headers := make(map[string]expression.Value, len(response.Header))
+	for name, values := range response.Header {
+		headers[strings.ToLower(name)] = strings.Join(values, ", ")
+	}
+	parsed, _ := expression.ParseJSON(content.Body) // What is not JSON has only a text.
+	e.set("response", map[string]expression.Value{"status": response.StatusCode, "headers": headers, "text": string(content.Body), "body": parsed})
+	if s.ReplaceBody {
+		e.noteTracked()
+		e.replaceWithOutput(content.Body)
+	}
+	return nil
+}

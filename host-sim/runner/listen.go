@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/jms-connector/jms-connector/host-sim/records"
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
+	"github.com/jms-connector/jms-connector/host-sim/telemetry"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+func (r *run) listen(ctx context.Context) error {
+	restarting := func(cause error) {
+		r.host.Monitor.PluginRestarted()
+		r.host.Log.Warn("restarting the plugin", "error", r.secrets.mask(cause.Error()))
+	}
+	err := r.host.Supervisor.Run(ctx, restarting, func(plugin *client.Plugin) error {
+		settings, wanted := supervisor.Remaining(r.start.values, "stop_after", r.succeeded.Load())
+		if !wanted {
+			return nil
+		}
+		plugin = plugin.WithContainer(r.container)
+		closeSenders, err := r.openSenders(ctx, plugin)
+		if err != nil {
+			return err
+		}
+		defer closeSenders()
+		return plugin.Listen(ctx, r.start.connection.values, settings, client.Handler{Execute: r.execute, OnEvent: r.onEvent})
+	})
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
+	return err
+}
+
+func (r *run) execute(ctx context.Context, delivery *client.Execution) error {
+	e := r.begin(ctx, delivery.Received)
+	e.delivery = delivery
+	err := r.secrets.maskError(e.admit())
+	if err == nil {
+		err = e.perform(r.steps)
+	}
+	if err == nil {
+		err = delivery.Succeed()
+	}
+	e.end(err)
+	return err
+}
+
+func (r *run) onEvent(event profiles.Event) {
+	r.meter.Event(string(event.Type))
+	record := &records.Record{Time: time.Now().UTC(), Process: r.Name, Source: event.Destination, MessageID: event.MessageID}
+	if event.Err != nil {
+		record.Error = shorten(r.secrets.mask(event.Err.Message))
+	}
+	level, message := slog.LevelWarn, string(event.Type)
+	switch event.Type {
+	case profiles.Connected:
+		level, message = slog.LevelInfo, "listening"
+		r.meter.Enter(telemetry.Running)
+	case profiles.Standby:
+		level = slog.LevelInfo
+		r.meter.Enter(telemetry.Standby)
+	case profiles.Reconnecting:
+		r.meter.Enter(telemetry.Reconnecting)
+	case profiles.Stopped: // The run reports how it ends.
+		if event.Err != nil {
+			r.meter.Enter(telemetry.Reconnecting)
+		}
+		return
+	case profiles.Retrying:
+		level = slog.LevelInfo
+	case profiles.DeadLettered:
+		level, record.Outcome = slog.LevelError, records.DeadLettered
+	case profiles.Dropped:
+		level, record.Outcome = slog.LevelError, records.Dropped
+	case profiles.DeadLetterFailed:
+		level, record.Outcome = slog.LevelError, records.Failed
+	default:
+	}
+	r.logRecord(context.Background(), level, message, record)
+	if record.Outcome == "" {
+		return
+	}
+	if r.givenUp.Add(1); r.host.Records != nil {
+		r.host.Records.Append(record)
+	}
+}

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/host-sim/telemetry"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+// runOnce runs a start that has an end. It is not run again after a crash of the plugin, as that would repeat documents.
+func (r *run) runOnce(ctx context.Context) error {
+	plugin := r.host.Supervisor.Plugin().WithContainer(r.container)
+	closeSenders, err := r.openSenders(ctx, plugin)
+	if err != nil {
+		return err
+	}
+	defer closeSenders()
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	for _, s := range r.steps {
+		if s.output != nil {
+			go func() {
+				sender := s.output.sender.Load()
+				<-sender.Done()
+				stop(sender.Close()) // Before the input's end, the plugin has failed.
+			}()
+		}
+	}
+	if r.start.kind == process.Get {
+		return r.get(ctx, plugin)
+	}
+	return r.read(ctx, stop)
+}
+
+// read goes on after a document that fails, unless the fault is the host's own.
+func (r *run) read(ctx context.Context, stop context.CancelCauseFunc) error {
+	r.meter.Enter(telemetry.Running)
+	if len(r.start.paths) == 0 {
+		r.log.Warn("no file matches the start's paths")
+		return nil
+	}
+	p := r.newPipeline(func(e *execution, err error) {
+		if e.end(err); client.IsFatal(err) {
+			stop(err)
+		}
+	})
+	lasting := context.WithoutCancel(ctx)
+	// feeding keeps the reader, which nothing can interrupt in a read of stdin, from feeding a pipeline that has finished.
+	var feeding sync.Mutex
+	fed := make(chan error, 1)
+	go func() {
+		input := Input{Paths: r.start.paths, InputForm: r.start.input, MaxSize: r.limits.MaxMessageSize}
+		fed <- r.host.Read(ctx, input, func(d profiles.Document, from Origin) error {
+			feeding.Lock()
+			defer feeding.Unlock()
+			if ctx.Err() == nil {
+				p.feed(r.beginRead(lasting, d, from))
+			}
+			return context.Cause(ctx)
+		})
+	}()
+	var err error
+	select {
+	case err = <-fed:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+	}
+	feeding.Lock()
+	defer feeding.Unlock()
+	return cmp.Or(p.finish(err != nil), err)
+}
+
+func (r *run) beginRead(ctx context.Context, d profiles.Document, from Origin) (*execution, error) {
+	received := profiles.Received{Body: d.Body, Type: r.start.input.Type, Properties: d.Properties, Headers: jms.Headers{
+		Class: d.Class, CorrelationID: d.CorrelationID, MessageType: d.MessageType, SenderID: d.SenderID,
+		Priority: *cmp.Or(d.Priority, new(jms.DefaultPriority)), DeliveryMode: d.DeliveryMode,
+	}}
+	if d.Type != "" || d.Class != "" {
+		received.Type, _, _ = profiles.ChooseBody(d.Type, d.Class) // The envelope has been checked.
+	}
+	// A faulty destination is left for the send that would use it.
+	received.Destination, _ = jms.ParseDestination(d.Destination)
+	received.ReplyTo, _ = jms.ParseDestination(d.ReplyTo)
+	e := r.begin(ctx, received)
+	if e.from, e.carried = from, d; d.Err != nil {
+		return e, d.Err
+	}
+	if len(d.Body) > r.limits.MaxMessageSize {
+		return e, profiles.TooLarge(r.limits.MaxMessageSize)
+	}
+	return e, nil
+}

@@ -1,0 +1,119 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/jms-connector/jms-connector/internal/batch"
+)
+
+// maxStagedBytes bounds the documents that wait between two stages.
+const maxStagedBytes = 1 << 20
+
+// pipeline runs the executions of a Get, of files or of stdin. Each stage is the steps up to a send. An execution
+// enters the next stage once the broker has confirmed its message, and meanwhile the stage goes on
+// with the next document. So sends travel and commit in batches, and still no step runs before the send above it is safe.
+type pipeline struct {
+	stages []*stage
+	// ended is told of each execution that has ended, from any goroutine.
+	ended   func(e *execution, err error)
+	running sync.WaitGroup
+
+	mu sync.Mutex
+	// cutShort says that the input did not reach its end, so an incomplete transaction batch is not sent.
+	cutShort bool
+	err      error
+}
+
+type stage struct {
+	steps []*step
+	// send is nil in the last stage.
+	send    *step
+	waiting *batch.Queue[*execution]
+}
+
+func (r *run) newPipeline(ended func(*execution, error)) *pipeline {
+	p := &pipeline{ended: ended}
+	for steps := r.steps; ; {
+		s := &stage{steps: steps, waiting: batch.NewQueue[*execution](maxStagedBytes)}
+		p.stages = append(p.stages, s)
+		i := slices.IndexFunc(steps, func(s *step) bool { return s.output != nil })
+		if i < 0 {
+			break
+		}
+		s.steps, s.send, steps = steps[:i], steps[i], steps[i+1:]
+	}
+	for i := range p.stages {
+		p.running.Go(func() { p.runStage(i) })
+	}
+	return p
+}
+
+// advance takes an execution to a stage, or ends it. It waits while that stage is behind.
+func (p *pipeline) advance(e *execution, to int, err error) {
+	if err == nil && to < len(p.stages) && (len(p.stages[to].steps) > 0 || p.stages[to].send != nil) {
+		if err = p.stages[to].waiting.Put(context.Background(), e, e.Size()); err == nil {
+			return
+		}
+	}
+	p.ended(e, err)
+}
+
+func (p *pipeline) runStage(i int) {
+	s := p.stages[i]
+	for executions, err := s.waiting.Take(context.Background()); err == nil; executions, err = s.waiting.Take(context.Background()) {
+		for _, e := range executions {
+			p.runExecution(i, e)
+		}
+	}
+	if s.send == nil {
+		return
+	}
+	sender := s.send.output.sender.Load()
+	end := sender.Close
+	p.mu.Lock()
+	if p.cutShort {
+		end = sender.Interrupt
+	}
+	p.mu.Unlock()
+	if err := end(); err != nil {
+		p.mu.Lock()
+		p.cutShort, p.err = true, err
+		p.mu.Unlock()
+	}
+	p.stages[i+1].waiting.Close()
+}
+
+func (p *pipeline) runExecution(i int, e *execution) {
+	s := p.stages[i]
+	if err := e.perform(s.steps); err != nil || s.send == nil {
+		p.ended(e, err)
+		return
+	}
+	ctx, err := e.enter(s.send)
+	if ctx == nil {
+		p.advance(e, i+1, err)
+		return
+	}
+	s.send.output.send(ctx, e, func(err error) { p.advance(e, i+1, e.leave(ctx, s.send, err)) })
+}
+
+// feed runs an execution's first stage, or ends it with err. Its calls must not overlap, nor follow finish.
+func (p *pipeline) feed(e *execution, err error) {
+	if err != nil {
+		p.ended(e, err)
+		return
+	}
+	p.runExecution(0, e)
+}
+
+// finish returns once every execution has ended.
+func (p *pipeline) finish(cutShort bool) error {
+	p.mu.Lock()
+	p.cutShort = p.cutShort || cutShort
+	p.mu.Unlock()
+	p.stages[0].waiting.Close()
+	p.running.Wait()
+	return p.err
+}

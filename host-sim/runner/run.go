@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/host-sim/records"
+	"github.com/jms-connector/jms-connector/host-sim/shell"
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
+	"github.com/jms-connector/jms-connector/host-sim/telemetry"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// Input is the files of a start, and how to read them.
+type Input struct {
+	Paths []string
+	process.InputForm
+	MaxSize int
+}
+
+// Host is what its processes share.
+type Host struct {
+	Supervisor *supervisor.Supervisor
+	Children   *shell.Children
+	// Read passes on every document of an input, in order. One that cannot be read has its Err set.
+	Read func(ctx context.Context, input Input, take func(profiles.Document, Origin) error) error
+	// Stdout and Stderr are those of exec steps.
+	Stdout, Stderr io.Writer
+	Log            *slog.Logger
+	Monitor        *telemetry.Monitor
+	// Records and Tracer may be nil.
+	Records *records.Writer
+	Tracer  trace.Tracer
+}
+
+// run is a process at work.
+type run struct {
+	*Process
+	host  *Host
+	log   *slog.Logger
+	meter *telemetry.Meter
+	// succeeded and failed count executions, and givenUp the messages that a listener did not get through.
+	succeeded, failed, givenUp atomic.Int64
+}
+
+// Run runs the processes until each has ended, or ctx has and they have stopped. One's failure does not
+// stop the others. It reports whether all went well; what did not has been logged.
+func (h *Host) Run(ctx context.Context, processes []*Process) bool {
+	runs := make([]*run, len(processes))
+	for i, p := range processes {
+		runs[i] = &run{Process: p, host: h, log: h.Log.With("process", p.Name), meter: h.Monitor.Meter(p.Name)}
+	}
+	var failed atomic.Bool
+	var running sync.WaitGroup
+	for _, r := range runs {
+		running.Go(func() {
+			if !r.run(ctx) {
+				failed.Store(true)
+			}
+		})
+	}
+	running.Wait()
+	return !failed.Load()
+}
+
+func (r *run) run(ctx context.Context) (wentWell bool) {
+	if r.start.kind == process.Listen && !*r.limits.StartListeners {
+		r.log.Warn("skipped, as the container property " + schemas.StartListenersProperty + " is false")
+		r.meter.Enter(telemetry.Skipped)
+		return true
+	}
+	defer context.AfterFunc(ctx, func() { r.meter.Enter(telemetry.Stopping) })()
+	var err error
+	if r.start.kind == process.Listen {
+		err = r.listen(ctx)
+		wentWell = r.givenUp.Load() == 0
+	} else {
+		err = r.runOnce(ctx)
+		wentWell = r.failed.Load() == 0
+	}
+	log := r.log.With("succeeded", r.succeeded.Load(), "failed", r.failed.Load())
+	switch {
+	case errors.Is(err, context.Canceled):
+		log.Warn("interrupted")
+		r.meter.Enter(telemetry.Finished)
+	case err != nil:
+		log.Error("failed", "kind", string(jms.Classify(err).Kind), "error", r.secrets.mask(err.Error()))
+		r.meter.Enter(telemetry.Failed)
+	default:
+		log.Info("finished")
+		r.meter.Enter(telemetry.Finished)
+	}
+	return wentWell && err == nil
+}
+
+// openSenders connects before any message is taken, so that a wrong password fails the process and not its messages.
+func (r *run) openSenders(ctx context.Context, plugin *client.Plugin) (closeAll func(), err error) {
+	var opened []*client.Sender
+	closeAll = func() {
+		for _, sender := range opened {
+			_ = sender.Interrupt() // Its documents' results have told of any failure.
+		}
+	}
+	for _, s := range r.steps {
+		if s.output == nil || s.output.joins {
+			continue
+		}
+		if err := s.output.open(ctx, plugin); err != nil {
+			closeAll()
+			return nil, fmt.Errorf("step %s: %w", s.name, err)
+		}
+		opened = append(opened, s.output.sender.Load())
+	}
+	return closeAll, nil
+}

@@ -1,0 +1,220 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/host-sim/telemetry"
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxGetBatch is well below the messages that a Get hands over before it waits for them to be acknowledged.
+const maxGetBatch = 10_000
+
+// output is a send or a reply step. It puts all that shapes a message into the document itself,
+// so its settings act the same whether it joins a listener or has a sender of its own.
+type output struct {
+	connection *connection
+	isReply    bool
+	// joins says that it publishes through the listener's execution.
+	joins   bool
+	fixed   schemas.Values
+	varying []varying
+	// shape is the whole of a step with nothing varying.
+	shape profiles.Document
+	// checker is nil without a payload_schema.
+	checker *profiles.Encoder
+	// session holds the settings of its sender.
+	session schemas.Values
+	// sender is open while the process runs, unless the step joins.
+	sender atomic.Pointer[client.Sender]
+}
+
+func (c *compiler) compileSend(f *form) *output {
+	o := &output{isReply: f.Kind == process.Reply, varying: f.varying}
+	if o.isReply && c.start.connection == nil {
+		c.problems.Addf(f.At, "needs a listen or a get start, whose messages have a reply-to")
+		return o
+	}
+	if o.isReply && slices.ContainsFunc(c.steps, func(s *step) bool { return s.kind == process.Reply && s.condition == nil }) {
+		c.problems.Addf(f.At, "an earlier step always replies, and a message has only one reply")
+	}
+	o.connection = c.connectionOf(f)
+	o.fixed, o.joins = f.fixed, c.start.kind == process.Listen && o.connection == c.start.connection
+	if !o.joins {
+		o.connection.users++
+	}
+	c.validate(f, schemas.SendOperation, o.connection, f.fixed)
+	var settings schemas.Send
+	_ = schemas.Decode(f.fixed, &settings) // The plugin has reported the problems.
+	o.shape, _ = shapeOf(f.fixed)
+	if settings.PayloadSchema != "" {
+		o.checker = newChecker(settings.PayloadSchema, new(schemas.Problems))
+	}
+	o.session = slices.DeleteFunc(slices.Clone(f.fixed), func(value schemas.Value) bool {
+		return !slices.Contains([]string{"use_transaction", "transaction_batch_size", "client_id"}, value.ID)
+	})
+	hasDestination := settings.Destination != "" || slices.ContainsFunc(f.varying, func(v varying) bool { return v.id == "destination" })
+	if !o.isReply && !hasDestination && (c.start.input.Split != process.Envelopes || f.Settings.Get("destination").Text != "") {
+		c.problems.Addf(f.placeOf("destination"), "is required")
+	}
+	switch batch := f.placeOf("transaction_batch_size"); {
+	case c.start.kind == process.Listen && settings.TransactionBatchSize > 1:
+		c.problems.Addf(batch, "must be 1 under a listen start, where each execution is settled by itself")
+	case c.start.kind == process.Get && settings.TransactionBatchSize > maxGetBatch:
+		c.problems.Addf(batch, "must be at most %d under a get start", maxGetBatch)
+	}
+	if o.joins && settings.ClientID != "" {
+		c.problems.Addf(f.placeOf("client_id"), "cannot be set on a step that shares the listener's connection; give the step a connection of its own")
+	}
+	return o
+}
+
+// shapeOf gives a document that has only what the values set.
+func shapeOf(values schemas.Values) (profiles.Document, error) {
+	var s schemas.Send
+	problems := schemas.Decode(values, &s)
+	d := profiles.Document{
+		Destination: s.Destination, Type: s.DestinationType, Class: s.MessageClass, CorrelationID: s.CorrelationID,
+		MessageType: s.MessageType, SenderID: s.SenderID, ReplyTo: s.ReplyTo, GroupID: s.GroupID,
+	}
+	if values.Get("priority") != "" {
+		d.Priority = s.Priority
+	}
+	if values.Get("time_to_live") != "" {
+		d.TimeToLive = &s.TimeToLive
+	}
+	if values.Get("delivery_delay") != "" {
+		d.DeliveryDelay = &s.DeliveryDelay
+	}
+	if values.Get("delivery_mode") != "" {
+		d.DeliveryMode = s.DeliveryMode
+	}
+	if s.CustomProperties != "" {
+		var err error
+		d.Properties, err = profiles.ParseProperties([]byte(s.CustomProperties))
+		problems.Check("custom_properties", err)
+	}
+	return d, problems.Err()
+}
+
+func (o *output) shapeFor(e *execution) (profiles.Document, error) {
+	if len(o.varying) == 0 {
+		return o.shape, nil
+	}
+	values := slices.Clone(o.fixed)
+	for _, v := range o.varying {
+		text, err := v.text(e.lookup)
+		if err == nil && text == "" && v.id == "destination" {
+			err = errors.New("is empty")
+		}
+		if err != nil {
+			return profiles.Document{}, faulty(v.id, err)
+		}
+		values = append(values, schemas.Value{ID: v.id, Text: text})
+	}
+	return shapeOf(values)
+}
+
+// documentFor gives a document whose Err is set if it cannot be made, so that it fails its transaction batch.
+func (o *output) documentFor(ctx context.Context, e *execution) profiles.Document {
+	d, err := o.shapeFor(e)
+	if err != nil {
+		return profiles.Document{Err: jms.Errorf(jms.ErrInvalidDocument, "%s", e.run.secrets.mask(err.Error()))}
+	}
+	if d.Body = e.Body; d.Type == "" && d.Class == "" {
+		d.Type, d.Class = e.Type, e.Class
+	}
+	if o.isReply {
+		d.Destination, d.CorrelationID = e.ReplyTo.String(), cmp.Or(e.CorrelationID, e.MessageID)
+		d.DeliveryMode, d.Properties = cmp.Or(d.DeliveryMode, e.DeliveryMode), jms.Overlay(e.added, d.Properties)
+	} else {
+		inherit(&d, &e.carried)
+		d.Properties = jms.Overlay(jms.Overlay(slices.DeleteFunc(slices.Clone(e.Properties), isBrokers), e.added), d.Properties)
+	}
+	d.Properties = jms.Overlay(d.Properties, telemetry.Inject(ctx))
+	if o.checker != nil {
+		if _, _, misfit := o.checker.Encode(&d); misfit != nil {
+			return profiles.Document{Err: misfit}
+		}
+	}
+	if sentAs, _, _ := profiles.ChooseBody(d.Type, d.Class); e.typed != nil && sentAs == e.Type {
+		d.Body = e.typed
+	}
+	return d
+}
+
+func inherit(d, from *profiles.Document) {
+	d.Destination, d.ReplyTo = cmp.Or(d.Destination, from.Destination), cmp.Or(d.ReplyTo, from.ReplyTo)
+	d.CorrelationID, d.MessageType = cmp.Or(d.CorrelationID, from.CorrelationID), cmp.Or(d.MessageType, from.MessageType)
+	d.SenderID, d.GroupID = cmp.Or(d.SenderID, from.SenderID), cmp.Or(d.GroupID, from.GroupID)
+	d.Priority, d.DeliveryMode = cmp.Or(d.Priority, from.Priority), cmp.Or(d.DeliveryMode, from.DeliveryMode)
+	d.TimeToLive, d.DeliveryDelay = cmp.Or(d.TimeToLive, from.TimeToLive), cmp.Or(d.DeliveryDelay, from.DeliveryDelay)
+}
+
+// open leaves out the client id of a connection that has other users, as a broker gives it to only one.
+func (o *output) open(ctx context.Context, plugin *client.Plugin) error {
+	connection := o.connection.values
+	if o.connection.users > 1 {
+		connection = append(slices.Clone(connection), schemas.Value{ID: "client_id"})
+	}
+	sender, err := plugin.OpenSend(ctx, connection, o.session)
+	if err == nil {
+		o.sender.Store(sender)
+	}
+	return err
+}
+
+// send calls done once, when the broker has confirmed the message or it has failed.
+func (o *output) send(ctx context.Context, e *execution, done func(error)) {
+	if o.isReply && e.ReplyTo.IsZero() {
+		e.run.log.Warn("reply dropped", "message_id", e.MessageID, "error", "the message has no reply-to")
+		done(nil)
+		return
+	}
+	err := o.sender.Load().Send(ctx, o.documentFor(ctx, e), func(result profiles.SendResult) {
+		switch {
+		case result.Err == nil:
+			done(nil)
+		case o.isReply && e.ReplyTo.IsTemporary() && result.Err.Kind == jms.ErrRejected:
+			e.run.log.Warn("reply dropped", "message_id", e.MessageID, "error", result.Err.Message)
+			done(nil)
+		case slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, result.Err.Kind):
+			done(client.Permanent(result.Err))
+		default:
+			done(result.Err)
+		}
+	})
+	if err != nil {
+		done(err)
+	}
+}
+
+// sendNow is a listener's way: it hands the message to the execution's result, or else waits for the broker.
+func (o *output) sendNow(ctx context.Context, e *execution) error {
+	if !o.joins {
+		result := make(chan error, 1)
+		o.send(ctx, e, func(err error) { result <- err })
+		select {
+		case err := <-result:
+			return err
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	switch document := o.documentFor(ctx, e); {
+	case document.Err != nil:
+		return client.Permanent(document.Err)
+	case o.isReply:
+		return client.Permanent(e.delivery.Reply(document))
+	default:
+		return e.delivery.Publish(document)
+	}
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+type start struct {
+	kind process.Kind
+
+	// These are for Listen and Get.
+	connection *connection
+	values     schemas.Values
+	// typed says that the user asked for the array form, and flattens that the host did.
+	typed, flattens bool
+	// check is nil unless the host has taken payload_schema over from the plugin.
+	check action
+
+	// These are for files and stdin.
+	input process.InputForm
+	paths []string
+}
+
+// ReadsStdin reports whether the process takes the host's stdin.
+func (p *Process) ReadsStdin() bool { return p.start.kind == process.Stdin }
+
+func (c *compiler) compileStart() {
+	f := c.overriddenForm(startName, c.file.Start)
+	switch c.start.kind = f.Kind; f.Kind {
+	case process.Listen, process.Get:
+		over := c.connectionOf(f)
+		over.users++
+		var source schemas.Get
+		_ = schemas.Decode(f.fixed, &source) // The plugin reports the problems.
+		c.start.connection, c.start.values, c.start.typed = over, f.fixed, source.TypedValues
+		c.validate(f, schemas.Operation(f.Kind), over, f.fixed)
+	case process.Stdin:
+		c.decode(f, &c.start.input)
+		c.start.paths = []string{StdinPath}
+	case process.Files:
+		var settings process.FilesForm
+		c.decode(f, &settings)
+		c.start.input = settings.InputForm
+		for _, template := range c.templates(f.Settings.Get("paths")) {
+			pattern, err := template.Text(c.variables.lookup)
+			if err == nil && strings.TrimSpace(pattern) == "" {
+				err = errors.New("has an empty path")
+			} else if err == nil {
+				err = c.addFiles(pattern)
+			}
+			c.problems.Check(f.placeOf("paths"), err)
+		}
+		seen := map[string]bool{}
+		c.start.paths = slices.DeleteFunc(c.start.paths, func(path string) bool {
+			defer func() { seen[path] = true }()
+			return seen[path]
+		})
+	default: // Parse has reported it. With a connection, the steps have no problems that follow from that.
+		c.start.connection = &connection{form: &form{}}
+	}
+}
+
+// addFiles takes a pattern that matches nothing for an empty inbox, and a missing file or folder for a mistake.
+func (c *compiler) addFiles(pattern string) error {
+	dir := ""
+	if !filepath.IsAbs(pattern) {
+		dir = c.dir
+	}
+	switch info, err := os.Stat(c.path(pattern)); {
+	case err == nil && !info.IsDir():
+		c.start.paths = append(c.start.paths, c.path(pattern))
+		return nil
+	case err == nil:
+		dir, pattern = c.path(pattern), "*"
+	case !strings.ContainsAny(pattern, "*?["):
+		return err
+	case !strings.ContainsAny(filepath.Dir(pattern), "*?["):
+		dir, pattern = c.path(filepath.Dir(pattern)), filepath.Base(pattern)
+		if _, err := os.ReadDir(dir); err != nil {
+			return err
+		}
+	}
+	matches, err := filepath.Glob(filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir), pattern))
+	for _, path := range matches {
+		isHidden := strings.HasPrefix(filepath.Base(path), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
+		if info, err := os.Stat(path); !isHidden && (err != nil || !info.IsDir()) {
+			c.start.paths = append(c.start.paths, path)
+		}
+	}
+	return err
+}
+
+// keepValueTypes asks the plugin for maps in the array form if they may be sent on, so that a short
+// stays a short. The steps still see the flat form, which is also the one that payload_schema means.
+func (c *compiler) keepValueTypes() {
+	var source schemas.Get
+	_ = schemas.Decode(c.start.values, &source)
+	sends := slices.ContainsFunc(c.steps, func(s *step) bool { return s.output != nil })
+	if c.start.connection == nil || c.start.typed || !sends || source.DestinationType != "" && !isStructured(source.DestinationType) {
+		return
+	}
+	c.start.flattens = true
+	c.start.values = append(c.start.values, schemas.Value{ID: "typed_values", Text: "true"}, schemas.Value{ID: "payload_schema"})
+	if source.PayloadSchema != "" {
+		c.start.check = c.schemaCheck(c.file.Start.Settings.Get("payload_schema").At, source.PayloadSchema)
+	}
+}
+
+// admit undoes keepValueTypes for a message.
+func (e *execution) admit() error {
+	start := &e.run.start
+	if start.flattens && isStructured(e.Type) {
+		flat, err := flatten(e.Body, e.Type)
+		if err != nil {
+			return client.Permanent(err)
+		}
+		e.typed, e.Body = e.Body, flat
+	}
+	if start.check != nil {
+		return start.check(e.ctx, e)
+	}
+	return nil
+}
+
+// StdinPath stands for stdin among the paths of an Input.
+const StdinPath = "-"
+
+// Origin is a document's place in the input.
+type Origin struct {
+	Path string
+	// Line is 0 for a whole file.
+	Line int
+}
+
+func (o Origin) String() string {
+	name := o.Path
+	if name == StdinPath {
+		name = "stdin"
+	}
+	if o.Line == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s, line %d", name, o.Line)
+}
