@@ -18,7 +18,7 @@ steps:
   - name: save
     write:
       folder: ${folder}
-      name: ${properties.fileName ?? replace(headers.messageId, ":", "-") + ".bin"}
+      name: ${properties.fileName ?? (replace(headers.messageId, ":", "-") + ".bin")}
 
 track:
   file: ${properties.fileName}

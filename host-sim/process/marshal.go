@@ -90,6 +90,8 @@ func valueNode(setting Setting) *yaml.Node {
 		decoder := json.NewDecoder(strings.NewReader(setting.Text))
 		decoder.UseNumber()
 		return structureNode(decoder)
+	case setting.Form == Plain && setting.Text == "":
+		return &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
 	case setting.Form == Plain && setting.JSON()[0] != '"':
 		return &yaml.Node{Kind: yaml.ScalarNode, Value: setting.Text}
 	}

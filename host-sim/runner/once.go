@@ -27,7 +27,9 @@ func (r *run) runOnce(ctx context.Context) error {
 			go func() {
 				sender := s.output.sender.Load()
 				<-sender.Done()
-				stop(sender.Close()) // Before the input's end, the plugin has failed.
+				if err := sender.Close(); err != nil { // The plugin has failed.
+					stop(err)
+				}
 			}()
 		}
 	}
