@@ -1,6 +1,9 @@
 package jms
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // The provider contract. A provider makes one attempt at one broker and
 // classifies its failure with a Kind; batching, retries and delivery policy
@@ -34,12 +37,19 @@ type Capabilities struct {
 	SourceLocks bool `json:"sourceLocks,omitempty"`
 	// PagedSelectors says that the broker tries a selector only on the first messages of a queue.
 	PagedSelectors bool `json:"pagedSelectors,omitempty"`
+	// HiddenPrefix, unless empty, starts the names of properties that the broker's selectors see and its consumers do not get.
+	HiddenPrefix string `json:"hiddenPrefix,omitempty"`
 	// DeliveryDelay says that Message.DeliveryDelay is honoured.
 	DeliveryDelay bool `json:"deliveryDelay,omitempty"`
 	// Peek, Listing and XA say that a Connection is a Peeker, a Lister and an XAResource.
 	Peek    bool `json:"peek,omitempty"`
 	Listing bool `json:"listing,omitempty"`
 	XA      bool `json:"xa,omitempty"`
+}
+
+// SelectsHere reports whether a walk through a whole queue finds more by trying a selector itself than by leaving it to the broker.
+func (c Capabilities) SelectsHere(selector string) bool {
+	return c.PagedSelectors && selector != "" && (c.HiddenPrefix == "" || !strings.Contains(selector, c.HiddenPrefix))
 }
 
 // Dialer is a provider configured for one broker. It is safe for concurrent use.
@@ -89,6 +99,13 @@ type Producer interface {
 	// a Commit that the user did not ask for.
 	Groupable(m *Message) bool
 	Close(ctx context.Context) error
+}
+
+// Stager is a Producer whose broker can take in one transaction while it commits the one before.
+type Stager interface {
+	// Stage is the part of Commit before the commit is asked for; commit, which must be called, is the rest.
+	// It may overlap the commit that the last Stage gave, but no earlier one.
+	Stage(ctx context.Context, messages []*Message) (commit func() ([]string, error), err error)
 }
 
 // Receipt is the fate of one sent message.

@@ -97,13 +97,38 @@ func (o *outlet) Send(ctx context.Context, messages []*jms.Message) []jms.Receip
 	return receipts
 }
 
-func (o *outlet) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
+func (o *outlet) Commit(ctx context.Context, messages []*jms.Message) (ids []string, err error) {
+	err = o.persist(ctx, func() (err error) {
+		ids, err = o.Producer.Commit(ctx, messages)
+		return err
+	})
+	return ids, err
+}
+
+// stage is jms.Stager's Stage. A producer that is none commits at once.
+func (o *outlet) stage(ctx context.Context, messages []*jms.Message) (commit func() ([]string, error), err error) {
+	if _, able := o.Producer.(jms.Stager); !able {
+		ids, err := o.Commit(ctx, messages)
+		return func() ([]string, error) { return ids, nil }, err
+	}
+	err = o.persist(ctx, func() error {
+		stager, err := ability[jms.Stager](o.Producer)
+		if err == nil {
+			commit, err = stager.Stage(ctx, messages)
+		}
+		return err
+	})
+	return commit, err
+}
+
+// persist does work on a sound link, and again for as long as a broken one keeps it from starting.
+func (o *outlet) persist(ctx context.Context, work func() error) error {
 	for {
 		if err := o.mend(ctx); err != nil {
-			return nil, err
+			return err
 		}
-		if ids, err := o.Producer.Commit(ctx, messages); !o.cutOff(err) {
-			return ids, err
+		if err := work(); !o.cutOff(err) {
+			return err
 		}
 	}
 }

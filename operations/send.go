@@ -237,8 +237,12 @@ func messagesOf(documents []outgoing) []*jms.Message {
 // commit publishes documents in one transaction and, if that succeeds, gives them their results.
 func commit(ctx context.Context, producer jms.Producer, documents []outgoing) error {
 	ids, err := producer.Commit(ctx, messagesOf(documents))
+	finishAll(documents, ids)
+	return err
+}
+
+func finishAll(documents []outgoing, ids []string) {
 	for i, id := range ids {
 		documents[i].finish(id, nil)
 	}
-	return err
 }

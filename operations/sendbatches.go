@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,81 +17,134 @@ const (
 	maxResultsAtOnce = 4096
 )
 
+// transactionBatch is the documents of one broker transaction.
+type transactionBatch struct {
+	documents []outgoing
+	size      int
+	// culprit is the error of its first bad document.
+	culprit *jms.Error
+	// commit is set once the broker holds the documents.
+	commit func() ([]string, error)
+}
+
 // batchPublisher serves a Send with a transaction: each batch is exactly one broker transaction.
+// They commit in order, and the broker takes in the next while one waits for the disk.
 type batchPublisher struct {
-	producer jms.Producer
+	producer *outlet
 	report   func([]outgoing) error
 	size     int
-
-	open      []outgoing
-	openBytes int
-	// culprit is the error of the open batch's first bad document.
-	culprit *jms.Error
+	open     transactionBatch
 }
 
 func (p *batchPublisher) publish(ctx context.Context, documents []outgoing) error {
+	var complete []transactionBatch
 	for _, document := range documents {
-		if p.openBytes += document.size; p.openBytes > maxBatchBytes && p.culprit == nil && document.message != nil {
-			document.finish("", jms.Errorf(jms.ErrTooLarge, "its batch is over %d bytes; lower transaction_batch_size", maxBatchBytes))
-		}
-		if p.culprit == nil {
-			p.culprit = document.result.Err
-		}
-		if p.culprit != nil {
-			document.message = nil
-		}
-		if p.open = append(p.open, document); len(p.open) == p.size {
-			if err := p.end(ctx, false); err != nil {
-				return err
-			}
+		if p.open.add(document); len(p.open.documents) == p.size {
+			complete, p.open = append(complete, p.open), transactionBatch{}
 		}
 	}
-	return nil
+	return p.commitAll(ctx, complete)
 }
 
 // end closes the open batch, which at the end of the input may be short.
 func (p *batchPublisher) end(ctx context.Context, interrupted bool) error {
-	switch {
-	case len(p.open) == 0:
+	if len(p.open.documents) == 0 {
 		return nil
-	case p.culprit != nil:
-		p.failRest(p.culprit)
-	case interrupted:
-		p.failRest(errors.New("the input was interrupted before the batch was complete"))
-	default:
-		p.commit(ctx)
 	}
-	for part := range slices.Chunk(p.open, maxResultsAtOnce) {
+	if interrupted && p.open.culprit == nil {
+		p.open.culprit = jms.Errorf(jms.ErrRolledBack, "the input was interrupted before the batch was complete")
+	}
+	return p.commitAll(ctx, []transactionBatch{p.open})
+}
+
+func (p *batchPublisher) commitAll(ctx context.Context, batches []transactionBatch) error {
+	if len(batches) == 1 {
+		p.stage(ctx, &batches[0], false)
+		return p.conclude(&batches[0])
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	// The channel holds nothing, so staging is never more than one batch ahead.
+	staged := make(chan *transactionBatch)
+	go func() {
+		defer close(staged)
+		for i := range batches {
+			p.stage(ctx, &batches[i], true)
+			staged <- &batches[i]
+		}
+	}()
+	var err error
+	for b := range staged {
+		if err = cmp.Or(err, p.conclude(b)); err != nil {
+			cancel() // The rest are rolled back.
+		}
+	}
+	return err
+}
+
+// stage gives the documents their results if it fails. Unless it is to overlap, it also commits.
+func (p *batchPublisher) stage(ctx context.Context, b *transactionBatch, overlap bool) {
+	var err error
+	switch {
+	case b.culprit != nil:
+		b.failRest(b.culprit)
+	case overlap:
+		b.commit, err = p.producer.stage(ctx, messagesOf(b.documents))
+	default:
+		err = commit(ctx, p.producer, b.documents)
+	}
+	if err != nil {
+		b.commit = nil
+		b.fail(err)
+	}
+}
+
+func (p *batchPublisher) conclude(b *transactionBatch) error {
+	if b.commit != nil {
+		ids, err := b.commit()
+		if finishAll(b.documents, ids); err != nil {
+			b.fail(err)
+		}
+	}
+	for part := range slices.Chunk(b.documents, maxResultsAtOnce) {
 		if err := p.report(part); err != nil {
 			return err
 		}
 	}
-	p.open, p.openBytes, p.culprit = p.open[:0], 0, nil
 	return nil
 }
 
-func (p *batchPublisher) commit(ctx context.Context) {
-	err := commit(ctx, p.producer, p.open)
+func (b *transactionBatch) add(document outgoing) {
+	if b.size += document.size; b.size > maxBatchBytes && b.culprit == nil && document.message != nil {
+		document.finish("", jms.Errorf(jms.ErrTooLarge, "its batch is over %d bytes; lower transaction_batch_size", maxBatchBytes))
+	}
+	if b.culprit = cmp.Or(b.culprit, document.result.Err); b.culprit != nil {
+		document.message = nil
+	}
+	b.documents = append(b.documents, document)
+}
+
+func (b *transactionBatch) fail(err error) {
 	if blamed, ok := errors.AsType[*jms.BatchError](err); ok {
-		culprit := &p.open[blamed.Index]
+		culprit := &b.documents[blamed.Index]
 		culprit.finish("", blamed.Err)
-		p.failRest(culprit.result.Err)
-	} else if err != nil {
-		for i := range p.open {
-			p.open[i].finish("", err)
-		}
+		b.failRest(culprit.result.Err)
+		return
+	}
+	for i := range b.documents {
+		b.documents[i].finish("", err)
 	}
 }
 
-// failRest gives every document of the open batch a result that names the cause.
+// failRest gives every document a result that names the cause.
 // A second bad document keeps its own fault too, so that one run shows all that need mending.
-func (p *batchPublisher) failRest(cause error) {
-	for i := range p.open {
-		switch own := p.open[i].result.Err; {
+func (b *transactionBatch) failRest(cause error) {
+	for i := range b.documents {
+		switch own := b.documents[i].result.Err; {
 		case own == nil:
-			p.open[i].finish("", jms.Because(jms.ErrRolledBack, "rolled back with its batch", cause))
+			b.documents[i].finish("", jms.Because(jms.ErrRolledBack, "rolled back with its batch", cause))
 		case !errors.Is(cause, own):
-			p.open[i].result.Err = jms.Classify(fmt.Errorf("%w; its batch had failed already, at %s", own, cause.Error()))
+			b.documents[i].result.Err = jms.Classify(fmt.Errorf("%w; its batch had failed already, at %s", own, cause.Error()))
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package openwire
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -43,7 +44,8 @@ func openBatchLink(ctx context.Context, c *connection) (*batchLink, error) {
 
 func (b *batchLink) healthy() bool { return b.link.err() == nil && b.link.fault.Load() == nil }
 
-func (b *batchLink) commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
+// prepare returns once the broker holds the messages in a transaction.
+func (b *batchLink) prepare(ctx context.Context, messages []*jms.Message) (commit func() ([]string, error), err error) {
 	if ctx.Err() != nil {
 		return nil, jms.RolledBack(ctx.Err())
 	}
@@ -63,14 +65,27 @@ func (b *batchLink) commit(ctx context.Context, messages []*jms.Message) ([]stri
 	if err != nil {
 		return nil, b.undo(transaction, err)
 	}
+	return func() ([]string, error) {
+		if err := b.commit(ctx, transaction); err != nil {
+			return nil, err
+		}
+		return ids, nil
+	}, nil
+}
+
+func (b *batchLink) commit(ctx context.Context, transaction wire.TransactionID) error {
+	if cause := cmp.Or(ctx.Err(), b.link.err()); cause != nil {
+		b.link.abandon(cause)
+		return jms.RolledBack(cause)
+	}
 	if err := b.link.commit(ctx, nil, transaction); err != nil {
-		return nil, err
+		return err
 	}
 	if fault := b.link.fault.Load(); fault != nil {
 		// Only a broker with rollbackOnlyOnAsyncException turned off gets here.
-		return nil, jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the broker committed after failing a message", fault)
+		return jms.Because(jms.ErrOutcomeUnknown, "the outcome is unknown, as the broker committed after failing a message", fault)
 	}
-	return ids, nil
+	return nil
 }
 
 // undo ends a transaction that failed before its commit, and says how it failed.

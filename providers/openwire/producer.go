@@ -11,8 +11,9 @@ import (
 type producer struct {
 	connection *connection
 	single     *sender
-	// batches is taken by the first Commit.
-	batches *batchLink
+	// batches are opened as they are needed. Stage uses them in turn, and Commit only the first.
+	batches [2]*batchLink
+	turn    int
 	closed  bool
 }
 
@@ -57,20 +58,37 @@ func (p *producer) send(ctx context.Context, m *jms.Message, vetted vettedSet) (
 }
 
 func (p *producer) Commit(ctx context.Context, messages []*jms.Message) ([]string, error) {
+	commit, err := p.stageOn(ctx, &p.batches[0], messages)
+	if err != nil {
+		return nil, err
+	}
+	return commit()
+}
+
+// Stage needs a second socket, as the broker serves one socket's commands in turn, and a commit waits for the disk.
+func (p *producer) Stage(ctx context.Context, messages []*jms.Message) (func() ([]string, error), error) {
+	commit, err := p.stageOn(ctx, &p.batches[p.turn], messages)
+	if err == nil {
+		p.turn = 1 - p.turn
+	}
+	return commit, err
+}
+
+func (p *producer) stageOn(ctx context.Context, on **batchLink, messages []*jms.Message) (commit func() ([]string, error), err error) {
 	if err := p.usable(); err != nil {
 		return nil, jms.Because(jms.ErrUnavailable, "not sent", err)
 	}
-	if p.batches != nil && !p.batches.healthy() {
-		p.dropBatchLink(ctx)
+	if *on != nil && !(*on).healthy() {
+		p.connection.dropSide(ctx, (*on).link)
+		*on = nil
 	}
-	if p.batches == nil {
-		var err error
+	if *on == nil {
 		// The link outlives this call, so only the timeouts bound its opening.
-		if p.batches, err = p.connection.takeBatchLink(context.WithoutCancel(ctx)); err != nil {
+		if *on, err = p.connection.takeBatchLink(context.WithoutCancel(ctx)); err != nil {
 			return nil, err
 		}
 	}
-	return p.batches.commit(ctx, messages)
+	return (*on).prepare(ctx, messages)
 }
 
 // Groupable leaves out what the scheduler handles: it acts after the commit has
@@ -81,18 +99,15 @@ func (*producer) Groupable(m *jms.Message) bool {
 
 // Close leaves the producer's parts with the connection for the next one, where there is room.
 func (p *producer) Close(ctx context.Context) error {
-	if p.batches != nil && !p.connection.idleBatchLink.CompareAndSwap(nil, p.batches) {
-		p.dropBatchLink(ctx)
+	for _, batches := range p.batches {
+		if batches != nil && !p.connection.idleBatchLink.CompareAndSwap(nil, batches) {
+			p.connection.dropSide(ctx, batches.link)
+		}
 	}
-	p.batches = nil
+	clear(p.batches[:])
 	wasUsable := p.usable() == nil
 	if p.closed = true; !wasUsable || p.connection.idleSender.CompareAndSwap(nil, p.single) {
 		return nil
 	}
 	return p.single.close(ctx)
-}
-
-func (p *producer) dropBatchLink(ctx context.Context) {
-	p.connection.dropSide(ctx, p.batches.link)
-	p.batches = nil
 }

@@ -46,6 +46,17 @@ func (f *fixture) inBatchesOf(size int) schemas.Send {
 	return schemas.Send{Destination: f.queue, UseTransaction: true, TransactionBatchSize: size}
 }
 
+func TestBatchesThatOverlapArriveInOrder(t *testing.T) {
+	onEachBroker(t, func(f *fixture) {
+		for _, mode := range []jms.DeliveryMode{jms.Persistent, jms.NonPersistent} {
+			settings, all := f.inBatchesOf(3), numbered(150)
+			settings.DeliveryMode = mode
+			require.Equal(f, allConfirmed(len(all)), kinds(f.send(settings, texts(all...)...)))
+			assert.Equal(f, all, bodies(f.drain(f.source(), len(all))))
+		}
+	})
+}
+
 func TestSendKeepsOrderAndGivesEachDocumentItsResult(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
 		want := numbered(700)
