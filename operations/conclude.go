@@ -77,7 +77,7 @@ func (l *listener) conclude(s *settlement, err error) {
 	}
 	switch {
 	case j.condemned != nil:
-		l.onDeadLettered(s)
+		l.onDeadLettered(s, err)
 	case l.isClaim(s):
 		l.onClaimed(j)
 	case len(s.documents) > 0:

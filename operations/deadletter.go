@@ -32,18 +32,21 @@ func (l *listener) deadLetter(j *job, reason *jms.Error) {
 	l.settle(settlement{job: j, documents: []outgoing{l.plan.copyOf(l.plan.deadLetterCopy(j))}})
 }
 
-func (l *listener) onDeadLettered(s *settlement) {
+func (l *listener) onDeadLettered(s *settlement, err error) {
 	j, fate := s.job, ""
 	switch refusal := s.refusal(); {
 	case l.comesAgain(j) && (s.reject || s.documents[0].result.MessageID == ""):
 		l.record.remember(j)
+	case l.isInDoubt(s):
+		l.dropInDoubt(s)
+		return
 	case refusal != nil && l.in == nil && !l.stopping:
 		l.deadLetter(j, j.condemned) // The link failed the copy, and only the listener has the message now.
 		return
 	case refusal != nil:
 		l.strand(j, refusal)
 		return
-	case s.reject && j.unsettled == nil:
+	case s.reject && err == nil:
 		fate = "rejected, for the broker to move to its dead message queue"
 	case s.reject:
 	case l.plan.Provider.Capabilities.Direct:

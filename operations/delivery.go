@@ -15,7 +15,7 @@ func (l *listener) admit(arrivals []arrival) {
 	for _, a := range arrivals {
 		l.lastID++
 		j := &job{arrival: a, id: l.lastID, from: l.in, condemned: a.misfit}
-		if l.record.recall(j); l.pace.concurrency > 1 && j.condemned == nil {
+		if l.record.recallSentence(j); l.pace.concurrency > 1 && j.condemned == nil {
 			group, _ := jms.Lookup(a.message.Properties, jms.GroupProperty)
 			j.group = group.Text()
 		}
@@ -114,6 +114,7 @@ type failure struct {
 
 // onFailure returns how long the job keeps its slot before it runs again.
 func (l *listener) onFailure(j *job, cause failure) (delay time.Duration) {
+	l.record.recallFailures(j)
 	j.failures++
 	settings, reason := &l.plan.settings, shorten(cause.reason)
 	switch {

@@ -57,7 +57,7 @@ func (t target) pooled(clientID string) leaser {
 		return t.own(clientID)
 	}
 	return func(ctx context.Context, open func(jms.Connection) error) (*lease, error) {
-		return t.connector.pools.lend(ctx, keyOf(t.values, ""), t.Broker, open)
+		return t.connector.pools.lend(ctx, t, open)
 	}
 }
 

@@ -146,16 +146,20 @@ func (r record) remember(j *job) {
 		clear(r) // Other consumers have had most of these.
 	}
 	if id := j.message.MessageID; id != "" && (j.failures > 0 || j.condemned != nil) {
-		r[id] = pastFailures{count: j.failures, condemned: j.condemned}
+		r[id] = pastFailures{count: r[id].count + j.failures, condemned: j.condemned}
 	}
 }
 
-func (r record) recall(j *job) {
-	if past, known := r[j.message.MessageID]; known {
+// recallSentence is for a job that has just arrived. Where senders choose the ids, a new message may have the same one.
+func (r record) recallSentence(j *job) {
+	if past := r[j.message.MessageID]; past.condemned != nil && j.message.Redelivered && j.condemned == nil {
+		j.condemned = past.condemned
 		delete(r, j.message.MessageID)
-		// Where senders choose the ids, a new message may have the same one.
-		if j.failures = past.count; j.message.Redelivered && j.condemned == nil {
-			j.condemned = past.condemned
-		}
 	}
+}
+
+// recallFailures is for a job that has just failed. At its arrival, its earlier self may not have been over yet.
+func (r record) recallFailures(j *job) {
+	j.failures += r[j.message.MessageID].count
+	delete(r, j.message.MessageID)
 }

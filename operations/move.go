@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 )
 
@@ -29,7 +30,9 @@ type mover struct {
 	link *reconnection
 	end  *moveEnd
 	// taken counts towards max_messages: the messages that were moved, that may have been, or that have failed on this connection.
-	taken int
+	taken, unconfirmed int
+	// firstCopy is the id of a message that this Move has published.
+	firstCopy string
 }
 
 // Move takes messages from one destination and puts them on another, without their passing through the host.
@@ -44,10 +47,25 @@ func (c *Connector) Move(ctx context.Context, request Request, host Host[MoveInp
 	m := &mover{plan: plan, tell: host.Send, link: newReconnection(plan.settings.Reconnect, false), end: newMoveEnd(plan)}
 	for {
 		wait, err := m.connectAndMove(running)
-		if wait == 0 || pause(running, wait) != nil {
+		if wait > 0 && pause(running, wait) == nil {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		return m.shortfall(running.Err() != nil)
 	}
+}
+
+// shortfall keeps a Move that has not done all that it was asked from passing for one that has.
+func (m *mover) shortfall(stopped bool) error {
+	switch settings := &m.plan.settings; {
+	case m.unconfirmed > 0 && m.taken == settings.MaxMessages:
+		return jms.Errorf(jms.ErrOutcomeUnknown, "the move ended at max_messages, and the commit of %d of those was not confirmed", m.unconfirmed)
+	case stopped && !settings.Follow && m.taken < cmp.Or(settings.MaxMessages, unlimited):
+		return jms.Errorf(jms.ErrUnavailable, "the move was stopped after %d messages, and %s may have more", m.taken, m.plan.source.Destination)
+	}
+	return nil
 }
 
 // connectAndMove gives the wait before another connection, or else 0 and how the Move has ended.

@@ -29,11 +29,18 @@ func (c *Connector) planMove(request Request) (*movePlan, schemas.Problems) {
 	s := &p.settings
 	t, problems := c.resolve(request, s)
 	transacted := *cmp.Or(s.UseTransaction, new(!p.bridging))
+	if s.DurableSubscription && s.MessageSelector != "" {
+		problems.Addf("message_selector", "cannot pick from a durable subscription, which a new selector would empty; if it is the subscription's own, give it as subscription_selector")
+	}
+	if s.SubscriptionSelector != "" {
+		_, err := selector.Parse(s.SubscriptionSelector)
+		problems.Check("subscription_selector", err)
+	}
 	p.sourcePlan = planSource(t, schemas.Source{
 		Destination: s.Destination, MessageSelector: s.MessageSelector, ClientID: s.ClientID,
 		DurableSubscription: s.DurableSubscription, SubscriptionName: s.SubscriptionName,
 	}, transacted, &problems)
-	p.to, p.decoder, p.source.Independent = t, nil, 1
+	p.to, p.decoder, p.source.Independent, p.source.Selector = t, nil, 1, cmp.Or(s.SubscriptionSelector, p.source.Selector)
 	// With an id, a new connection is refused until the broker has taken back what a broken one held.
 	// The source could otherwise look empty, and the Move end, while it is not.
 	p.lease = t.own(cmp.Or(p.clientID, "jms-connector.move."+strings.ToLower(rand.Text())))
@@ -43,7 +50,7 @@ func (c *Connector) planMove(request Request) (*movePlan, schemas.Problems) {
 	p.require("destination", true, !t.Provider.Capabilities.Direct, &problems)
 	p.planDestinations(&problems)
 	// Such a broker would leave a match behind in silence. Only a Move that ends can hold what it passes over.
-	if t.Provider.Capabilities.PagedSelectors && p.source.Selector != "" && p.source.Destination.Kind == jms.Queue && !s.Follow {
+	if t.Provider.Capabilities.SelectsHere(p.source.Selector) && p.source.Destination.Kind == jms.Queue && !s.Follow {
 		p.filter, _ = selector.Parse(p.source.Selector) // planSource has reported a bad one.
 		p.source.Selector = ""
 	}

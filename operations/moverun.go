@@ -76,7 +76,7 @@ func (r *moveRun) loop(ctx context.Context) error {
 			err = r.onSettled(outcome)
 		case <-quiet.C:
 			if r.idle() && !r.holding.Load() {
-				r.ending, err = r.end.reached(r.lasting, r.connection.Connection)
+				err = r.askIfDone()
 			}
 		case <-stopped:
 			r.ending, stopped = true, nil
@@ -90,11 +90,22 @@ func (r *moveRun) loop(ctx context.Context) error {
 	return err
 }
 
+// askIfDone shuts the window meanwhile, or later messages could overtake one that the question turns up.
+func (r *moveRun) askIfDone() (err error) {
+	r.window = 0
+	if err = r.adjust(); err == nil {
+		r.ending, err = r.end.reached(r.lasting, r.connection.Connection)
+	}
+	return err
+}
+
 func (r *moveRun) resize() {
 	switch {
 	case r.ending:
 		r.window = 0
-	case r.typicalSize > 0:
+	case r.typicalSize == 0:
+		r.window = firstGetWindow
+	default:
 		r.window = r.passed + len(r.stranded.tags) + 1 + r.fitting(maxWindow, maxWindowBytes)
 	}
 }
@@ -137,7 +148,10 @@ func (r *moveRun) onSettled(outcome settled) error {
 		r.underWay, r.underWayBytes = r.underWay-1, r.underWayBytes-j.size
 		switch {
 		case result.Err == nil:
-			r.taken++
+			if r.firstCopy != "" && j.message.MessageID == r.firstCopy {
+				r.hopeless, err = true, jms.Errorf(jms.ErrInvalidConfig, "the move gets its own copies back, so its target leads to its source")
+			}
+			r.taken, r.firstCopy = r.taken+1, cmp.Or(r.firstCopy, result.MessageID)
 		case result.Err.Kind == jms.ErrOutcomeUnknown && r.settler.transacted:
 			r.taken, unknown = r.taken+1, unknown+1
 			continue
@@ -153,7 +167,7 @@ func (r *moveRun) onSettled(outcome settled) error {
 		}
 		out.Results = append(out.Results, profiles.MoveResult{SourceMessageID: j.message.MessageID, SendResult: result})
 	}
-	if unknown > 0 {
+	if r.unconfirmed += unknown; unknown > 0 {
 		out.Warning = fmt.Sprintf("the commit of %d messages was not confirmed: either all were moved, and get no result, or none was", unknown)
 	}
 	if len(out.Results) > 0 || out.Warning != "" {

@@ -27,8 +27,8 @@ type pool struct {
 	sweeper  *time.Timer
 	// pools.mu guards the rest. users have a connection or wait for one.
 	users int
-	// dialer is the latest user's, so a password that has changed in its file is taken up.
-	dialer jms.Dialer
+	// latest is the latest user's settings, so a password that has changed in its file is taken up.
+	latest target
 }
 
 type pooled struct {
@@ -38,8 +38,8 @@ type pooled struct {
 
 // lend passes open a connection, which stays on loan if open succeeds. Opening is a round trip, so it also finds
 // out a connection that died in the pool without a sign: that one is dropped, and the next is tried.
-func (ps *pools) lend(ctx context.Context, key connectionKey, broker schemas.Broker, open func(jms.Connection) error) (*lease, error) {
-	p, exhausted := ps.join(key, broker)
+func (ps *pools) lend(ctx context.Context, t target, open func(jms.Connection) error) (*lease, error) {
+	p, exhausted := ps.join(t)
 	for {
 		resource, err := p.acquire(ctx, exhausted)
 		if err != nil {
@@ -97,13 +97,14 @@ func logOut(connection *pooled) {
 	hangUp(ctx, connection)
 }
 
-func (ps *pools) join(key connectionKey, broker schemas.Broker) (p *pool, exhausted bool) {
+func (ps *pools) join(t target) (p *pool, exhausted bool) {
+	key := keyOf(t.values, "")
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	if p = ps.byKey[key]; p == nil {
-		p = ps.add(key, broker.Settings.Pool)
+		p = ps.add(key, t.Settings.Pool)
 	}
-	p.users, p.dialer = p.users+1, broker.Dialer
+	p.users, p.latest = p.users+1, t
 	return p, p.users > p.settings.MaxConnections
 }
 
@@ -120,9 +121,9 @@ func (ps *pools) add(key connectionKey, settings schemas.Pool) *pool {
 		MaxSize: int32(settings.MaxConnections), Destructor: logOut,
 		Constructor: func(ctx context.Context) (*pooled, error) {
 			ps.mu.Lock()
-			dialer := p.dialer
+			t := p.latest
 			ps.mu.Unlock()
-			connection, err := dialer.Dial(ctx, "")
+			connection, err := t.dial(ctx, "")
 			return &pooled{Connection: connection}, err
 		},
 	})

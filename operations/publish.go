@@ -57,13 +57,27 @@ func (l *listener) onPublished(s *settlement) {
 		l.pace.observe(time.Since(j.startedAt))
 		l.succeed(j)
 		l.judge(j, Verdict{})
-	case l.comesAgain(j):
+	case l.isInDoubt(s):
+		l.dropInDoubt(s)
+	case l.comesAgain(j), passing(refusal) && j.from.connection.Err() != nil && l.stopping && !j.claimed && !l.plan.lossy():
 		j.unsettled = refusal
 		l.record.remember(j)
 		l.discard(j)
 	default:
 		l.onRefused(s)
 	}
+}
+
+// isInDoubt reports whether a commit may have published the documents of a message that will not come again.
+func (l *listener) isInDoubt(s *settlement) bool {
+	return l.plan.lossy() && l.plan.source.Transacted && s.refusal() != nil && s.refusal().Kind == jms.ErrOutcomeUnknown
+}
+
+// dropInDoubt gives the job up, as a second try could publish twice what a transaction promises once.
+func (l *listener) dropInDoubt(s *settlement) {
+	l.discard(s.job)
+	l.announce(profiles.Dropped, s.job, jms.Because(jms.ErrOutcomeUnknown,
+		"what message "+s.job.message.MessageID+" gave may not have been published, and its source does not deliver it again", s.refusal()))
 }
 
 // onRefused fails an execution whose documents cannot be published. That is for good where the fault

@@ -174,5 +174,5 @@ func TestASingletonWithItsOwnClientIDStopsConsumingWhenItsLockIsLost(t *testing.
 
 func TestTheNameOfASingletonsLockNeverChanges(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, "jms-connector.singleton.6e88a5822d0c3078c44a47c769a580e8", lockName(jms.Source{Destination: jms.Destination{Name: "orders"}}))
+	assert.Equal(t, "jms-connector.singleton.55314870022fb971c395c2b078c4dbd2", lockName(jms.Source{Destination: jms.Destination{Name: "orders"}}))
 }

@@ -15,8 +15,10 @@ import (
 type exchange struct {
 	number        int
 	correlationID string
-	result        profiles.SendResult
-	deadline      time.Time
+	// chosen says that the correlation id is the host's, and so may be used again.
+	chosen   bool
+	result   profiles.SendResult
+	deadline time.Time
 
 	// reply and failure are set before over is closed. With neither, the deadline has passed.
 	reply   *jms.Message
@@ -51,6 +53,8 @@ type replies struct {
 
 	mu       sync.Mutex
 	expected map[string]*exchange
+	// overdue holds the correlation ids, chosen by the host, whose replies may yet come for requests that are over.
+	overdue map[string]bool
 	// early holds unmatched replies while a send is under way, as one may have a message id that is not known yet.
 	early   []*jms.Message
 	sending bool
@@ -58,7 +62,7 @@ type replies struct {
 }
 
 func openReplies(ctx context.Context, connection jms.Connection, to jms.Destination, inFlight int) (r *replies, err error) {
-	r = &replies{connection: connection, destination: to, window: min(inFlight, maxWindow), expected: map[string]*exchange{}}
+	r = &replies{connection: connection, destination: to, window: min(inFlight, maxWindow), expected: map[string]*exchange{}, overdue: map[string]bool{}}
 	if to.IsZero() {
 		r.destination, err = connection.NewTemporary(ctx, jms.TempQueue)
 	}
@@ -91,12 +95,17 @@ func (r *replies) inFlight(correlationID string) <-chan struct{} {
 }
 
 // expect is called before a request is sent, as its reply may come before the broker's confirmation.
-func (r *replies) expect(e *exchange) {
+func (r *replies) expect(e *exchange) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.overdue[e.correlationID] {
+		e.correlationID = ""
+		return jms.Errorf(jms.ErrRejected, "not sent, as the late reply to an earlier request with its correlation id could be taken for its own")
+	}
 	if r.sending = true; e.correlationID != "" {
 		r.expected[e.correlationID] = e
 	}
+	return nil
 }
 
 // await is called once the sends have their results.
@@ -137,12 +146,16 @@ func (r *replies) endLocked(e *exchange, reply *jms.Message, failure error) {
 	}
 	delete(r.expected, e.correlationID)
 	delete(r.expected, e.messageID)
+	if e.chosen && reply == nil && failure == nil && e.result.Err == nil && len(r.overdue) < maxHeld {
+		r.overdue[e.correlationID] = true
+	}
 	e.reply, e.failure = reply, failure
 	close(e.over)
 }
 
 // matchLocked drops a reply that nobody waits for: a late one, a second one, or another subscriber's.
 func (r *replies) matchLocked(reply *jms.Message) {
+	delete(r.overdue, reply.CorrelationID)
 	if e := r.expected[reply.CorrelationID]; e != nil {
 		r.endLocked(e, reply, nil)
 	} else if r.sending && len(r.early) < maxHeld {

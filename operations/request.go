@@ -136,7 +136,9 @@ func (r *requester) admit(ctx context.Context, documents []outgoing) ([]*exchang
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
-		r.replies.expect(e)
+		if err := r.replies.expect(e); err != nil {
+			documents[i].finish("", err)
+		}
 		exchanges = append(exchanges, e)
 	}
 	return exchanges, nil
@@ -149,6 +151,7 @@ func (r *requester) address(d *outgoing) *exchange {
 	case !m.ReplyTo.IsZero() && m.ReplyTo != r.replies.destination:
 		d.finish("", jms.Errorf(jms.ErrInvalidDocument, "it has a reply-to of its own, and replies are awaited on %s", r.replies.destination))
 	default:
+		e.chosen = m.CorrelationID != ""
 		m.ReplyTo, m.CorrelationID = r.replies.destination, cmp.Or(m.CorrelationID, r.idPrefix+strconv.Itoa(d.number))
 		e.correlationID = m.CorrelationID
 	}

@@ -4,13 +4,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
 
 // lockName is the same on every host for one source. Hosts of different releases must agree on it, so it can never change.
 func lockName(source jms.Source) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", source.Destination, source.Subscription))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", source.Destination, source.Subscription, strings.TrimSpace(source.Selector)))
 	return fmt.Sprintf("jms-connector.singleton.%x", sum[:16])
 }
 

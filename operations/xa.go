@@ -2,6 +2,7 @@ package operations
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -27,7 +28,9 @@ func (c *Connector) planXA(request Request) (xaPlan, schemas.Problems) {
 	t, problems := c.resolve(request, &settings)
 	p := xaPlan{target: t, action: settings.Action}
 	if settings.Action == schemas.XARecover {
-		t.require("action", true, t.Provider.Capabilities.XA, &problems)
+		if err := t.unsupported(true, t.Provider.Capabilities.XA); err != nil {
+			problems.Check("url", fmt.Errorf("XA %w", err))
+		}
 	} else if settings.Action != "" {
 		p.key = t.parseXID(settings.XID, &problems)
 	}

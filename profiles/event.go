@@ -23,7 +23,8 @@ const (
 	DeadLettered EventType = "dead_lettered"
 	// DeadLetterFailed: the copy failed, so the message stays where it is.
 	DeadLetterFailed EventType = "dead_letter_failed"
-	// Dropped: under at_most_once, a message was settled and did not run to success, so it is gone.
+	// Dropped: a message will not come again, and is not known to have run to success. That is
+	// under at_most_once, or when the commit of a non-durable subscriber's documents was not confirmed.
 	Dropped EventType = "dropped"
 	// ReplyDropped: an execution succeeded, and its reply has nobody to go to.
 	ReplyDropped EventType = "reply_dropped"

@@ -12,14 +12,15 @@ const TargetPrefix = "to_"
 type Move struct {
 	Destination string
 	// To is a destination, or ToOriginal.
-	To                  string
-	MessageSelector     string
-	DurableSubscription bool
-	SubscriptionName    string
-	ClientID            string
-	MaxMessages         int
-	Follow              bool
-	UseTransaction      *bool
+	To                   string
+	MessageSelector      string
+	DurableSubscription  bool
+	SubscriptionName     string
+	SubscriptionSelector string
+	ClientID             string
+	MaxMessages          int
+	Follow               bool
+	UseTransaction       *bool
 	Reconnect
 }
 
@@ -35,6 +36,10 @@ func (m *Move) Bindings() []Binding {
 			Help: "Where to put them: a destination, or " + ToOriginal + " to send each dead letter back where it came from.",
 		}),
 	}, bindChoiceOfMessages(&m.MessageSelector, &m.DurableSubscription, &m.SubscriptionName, &m.ClientID), []Binding{
+		BindText(&m.SubscriptionSelector, Field{
+			ID: "subscription_selector", Label: "Subscription Selector", VisibleWhen: when("durable_subscription", "true"),
+			Help: "The selector that the durable subscription has, exactly. With any other, the broker discards its messages.",
+		}),
 		BindInteger(&m.MaxMessages, Field{
 			ID: "max_messages", Label: "Maximum Number of Messages", Range: &Range{1, maxCount}, Help: "The most messages to take. Without it, all.",
 		}),

@@ -26,7 +26,7 @@ type MoveOptions struct {
 }
 
 // Move moves messages with settings, a schemas.Move, until it has had all that was there, or ctx ends.
-// A failed message is a result, not an error of the call. A clean stop returns nil.
+// A failed message is a result, not an error of the call. With follow, a clean stop returns nil; without, it is an error, as the work is not done.
 func (p *Plugin) Move(ctx context.Context, connection, settings schemas.Settings, options MoveOptions) error {
 	opening := &protocol.MoveRequest{Settings: p.settings(connection, settings)}
 	opening.Settings.TargetConnection = convert.SettingsToProto(options.Target)

@@ -24,7 +24,7 @@ func Provider() schemas.Provider {
 		Schemes:       []string{"activemq", "activemq+ssl", "failover"},
 		SharedSchemes: []string{"tcp", "ssl"},
 		Capabilities: jms.Capabilities{
-			Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true,
+			Transactions: true, Selectors: true, DurableSubscriptions: true, PagedSelectors: true, HiddenPrefix: "_AMQ",
 			DeliveryDelay: true, Peek: true, Listing: true, XA: true,
 		},
 		RunAgainst:    "ActiveMQ Classic 6.3.3 with KahaDB and Artemis 2.57, with their Java clients; TLS on Classic",

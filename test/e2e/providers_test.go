@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"testing"
 
 	"github.com/jms-connector/jms-connector/schemas"
@@ -28,7 +27,7 @@ func jmsProvider(name string, url func(t *testing.T) string) provider {
 }
 
 var (
-	embedded = jmsProvider("embedded", func(t *testing.T) string { return "embedded:" + filepath.Join(t.TempDir(), "broker.db") })
+	embedded = jmsProvider("embedded", func(t *testing.T) string { return testbed.EmbeddedURL(t) })
 	activeMQ = jmsProvider("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
 	artemis  = jmsProvider("artemis", func(t *testing.T) string { return testbed.ArtemisFor(t).URL() })
 	// providers gains Solace in the builds that can reach it.

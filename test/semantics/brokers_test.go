@@ -3,7 +3,6 @@ package semantics_test
 import (
 	"fmt"
 	"math"
-	"path/filepath"
 	"testing"
 
 	"github.com/jms-connector/jms-connector/schemas"
@@ -41,7 +40,7 @@ func jmsBroker(provider string, url func(t *testing.T) string) broker {
 }
 
 var (
-	embedded = jmsBroker("embedded", func(t *testing.T) string { return "embedded:" + filepath.Join(t.TempDir(), "broker.db") })
+	embedded = jmsBroker("embedded", func(t *testing.T) string { return testbed.EmbeddedURL(t) })
 	activeMQ = jmsBroker("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
 	artemis  = jmsBroker("artemis", func(t *testing.T) string { return testbed.ArtemisFor(t).URL() })
 	// brokers gains Solace in the builds that can reach it.

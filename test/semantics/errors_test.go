@@ -31,6 +31,9 @@ func (f *fixture) start(operation schemas.Operation, settings schemas.Settings) 
 func (f *fixture) connectEveryWay() []error {
 	_, err := f.plugin.TestConnection(f.ctx, f.connection)
 	return append(each(schemas.Operations(), func(operation schemas.Operation) error {
+		if operation == schemas.ListenOperation {
+			return f.start(operation, schemas.Listen{Source: f.source(), Reconnect: noReconnect})
+		}
 		return f.start(operation, schemas.Values{{ID: "destination", Text: f.queue}})
 	}), err)
 }

@@ -67,9 +67,10 @@ func TestAMoveFindsAMatchHoweverDeepItLiesAndLeavesTheRestUntouched(t *testing.T
 
 func TestAMoveEmptiesADurableSubscription(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		f.subscribe()
+		const selector = "JMSPriority = 4"
+		f.get(schemas.Get{Source: schemas.Source{Destination: f.topic, DurableSubscription: true, SubscriptionName: f.name, MessageSelector: selector}})
 		all := f.fill(f.topic, 10)
-		f.move(schemas.Move{Destination: f.topic, DurableSubscription: true, SubscriptionName: f.name, To: f.queue}, nil)
+		f.move(schemas.Move{Destination: f.topic, DurableSubscription: true, SubscriptionName: f.name, SubscriptionSelector: selector, To: f.queue}, nil)
 		f.requireHolds(f.source(), all...)
 	})
 }
@@ -170,16 +171,30 @@ func TestAMoveIsExactlyOnceOverALinkThatBreaksUnseenByTheBroker(t *testing.T) {
 	f.requireHolds(f.source())
 }
 
+func TestAMoveThatIsStoppedShortOrFeedsItselfFails(t *testing.T) {
+	f := onEmbedded(t)
+	all := f.fill(f.queue, 5)
+	stopped, stop := context.WithCancel(f.ctx)
+	stop()
+	require.ErrorContains(t, f.plugin.Move(stopped, f.connection, schemas.Move{Destination: "empty", To: "b"}, client.MoveOptions{}), "may have more")
+
+	alias := schemas.Connection{URL: strings.Replace(f.connection.URL, "broker.db", "./broker.db", 1)}
+	err := f.plugin.Move(f.ctx, f.connection, schemas.Move{Destination: f.queue, To: f.queue, Follow: true}, client.MoveOptions{Target: alias})
+	require.ErrorContains(t, err, "its own copies")
+	assert.ElementsMatch(t, all, bodies(f.drain(f.source(), len(all))))
+}
+
 func TestAMoveThatMakesNoSenseIsRefused(t *testing.T) {
 	f := onEmbedded(t)
 	for field, c := range map[string]struct {
 		settings schemas.Move
 		target   schemas.Settings
 	}{
-		"to":              {settings: schemas.Move{Destination: "a", To: "queue:a"}},
-		"destination":     {settings: schemas.Move{Destination: "topic:a", To: "b"}},
-		"use_transaction": {settings: schemas.Move{Destination: "a", To: "b", UseTransaction: new(true)}, target: f.connection},
-		"to_url":          {settings: schemas.Move{Destination: "a", To: "b"}, target: schemas.Connection{}},
+		"to":               {settings: schemas.Move{Destination: "a", To: "queue:a"}},
+		"destination":      {settings: schemas.Move{Destination: "topic:a", To: "b"}},
+		"use_transaction":  {settings: schemas.Move{Destination: "a", To: "b", UseTransaction: new(true)}, target: f.connection},
+		"message_selector": {settings: schemas.Move{Destination: "topic:a", To: "b", DurableSubscription: true, SubscriptionName: "s", MessageSelector: "a = 1"}},
+		"to_url":           {settings: schemas.Move{Destination: "a", To: "b"}, target: schemas.Connection{}},
 	} {
 		var problems schemas.Problems
 		require.ErrorAs(t, f.plugin.Move(f.ctx, f.connection, c.settings, client.MoveOptions{Target: c.target}), &problems)

@@ -43,7 +43,9 @@ func TestAtMostOncePublishesToo(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
 		all := f.fill(f.queue, 3)
 		f.listen(schemas.Listen{Source: f.source(), DeliveryPolicy: schemas.AtMostOnce, StopAfter: len(all)},
-			func(_ context.Context, e *client.Execution) error { return e.Publish(addressed(f.outbox().Destination, e.Body)) }).wait()
+			func(_ context.Context, e *client.Execution) error {
+				return e.Publish(addressed(f.outbox().Destination, e.Body))
+			}).wait()
 		f.requireHolds(f.outbox(), all...)
 	})
 }
@@ -107,7 +109,11 @@ func TestAReplyToAVanishedQueueDoesNotRunTheExecutionAgain(t *testing.T) {
 		settings.StopAfter = 2
 		l := f.listen(settings, func(_ context.Context, e *client.Execution) error { return e.Reply(text("answer")) })
 		assert.Len(f, l.wait(), 2)
-		assert.Equal(f, []profiles.EventType{profiles.ReplyDropped, profiles.ReplyDropped}, l.eventTypes())
+		dropped := []profiles.EventType{profiles.ReplyDropped, profiles.ReplyDropped}
+		if f.provider == artemis.provider {
+			dropped = dropped[1:] // It makes the queue again, and so refuses nothing.
+		}
+		assert.Equal(f, dropped, l.eventTypes())
 		f.requireHolds(f.source())
 		f.requireHolds(f.deadLetters())
 	})

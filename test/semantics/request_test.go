@@ -94,6 +94,13 @@ func TestARequestWithNoReplyHasAnUnknownOutcome(t *testing.T) {
 	})
 }
 
+func TestALateReplyIsNotTakenForTheNextRequests(t *testing.T) {
+	f := onEmbedded(t)
+	results := f.request(schemas.Request{Send: schemas.Send{CorrelationID: "c"}, ReplyTimeout: time.Millisecond}, texts("slow", "next")...)
+	assert.Equal(t, []jms.Kind{jms.ErrOutcomeUnknown, jms.ErrRejected}, kinds(results))
+	f.requireHolds(f.source(), "slow")
+}
+
 func TestABrokenLinkEndsTheWaitForAReply(t *testing.T) {
 	f := onActiveMQ(t)
 	faulty, proxy := f.throughProxy()

@@ -1,0 +1,267 @@
+package operations
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const chaosMessages = 20
+
+// chaos runs one listener, with settings drawn from a seed, between a broker whose link breaks and a host that behaves as plugin/client does.
+type chaos struct {
+	t        *testing.T
+	broker   *brokerDouble
+	settings schemas.Listen
+	lossy    bool
+	outputs  bool
+	inbox    chan ListenInput
+
+	mu                                      sync.Mutex
+	random                                  *rand.Rand
+	calm, cutShort                          bool
+	cuts                                    int
+	runs, successes, settled, copied, wrote map[string]int
+	queue                                   []Delivery
+	slots                                   map[uint64]Delivery
+	groups                                  map[string]bool
+	withdrawn                               uint64
+	drained, finished                       bool
+}
+
+func TestRandomInterleavingsKeepTheListenersPromises(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(500) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { newChaos(t, seed).run() }) })
+	}
+}
+
+func newChaos(t *testing.T, seed uint64) *chaos {
+	c := &chaos{
+		t: t, broker: newBrokerDouble(), random: rand.New(rand.NewPCG(seed, 0)), inbox: make(chan ListenInput, 1<<12),
+		runs: map[string]int{}, successes: map[string]int{}, settled: map[string]int{}, copied: map[string]int{}, wrote: map[string]int{},
+		slots: map[uint64]Delivery{}, groups: map[string]bool{},
+	}
+	s := &c.settings
+	s.Destination, s.MaxConcurrentExecutions, s.MaxDeliveries = "q", 1+c.random.IntN(4), 1+c.random.IntN(3)
+	if c.lossy, c.outputs = c.oneIn(4), c.oneIn(2); c.lossy {
+		s.Destination = "topic:t"
+	}
+	switch c.random.IntN(6) {
+	case 0:
+		s.DeliveryPolicy, s.MaxDeliveries = schemas.AtMostOnce, 0
+	case 1:
+		s.AcknowledgeMode = schemas.DupsOKAcknowledge
+	case 2:
+		s.AcknowledgeMode, s.UseTransaction = schemas.ClientAcknowledge, c.oneIn(2)
+	case 3, 4:
+		s.UseTransaction = true
+	}
+	if c.oneIn(4) {
+		s.StopAfter = 1 + c.random.IntN(chaosMessages/2)
+	}
+	c.broker.answer = c.answer
+	for i := range chaosMessages {
+		m := &jms.Message{Headers: jms.Headers{Class: jms.BytesMessage, MessageID: fmt.Sprint("ID:", i), DeliveryCount: 1}}
+		if c.oneIn(2) {
+			m.Properties = []jms.Entry{{Key: jms.GroupProperty, Value: jms.String(fmt.Sprint("g", c.random.IntN(2)))}}
+		}
+		c.broker.queue = append(c.broker.queue, m)
+	}
+	return c
+}
+
+func (c *chaos) oneIn(n int) bool { return c.random.IntN(n) == 0 }
+func (c *chaos) upTo(ms int) time.Duration {
+	return time.Duration(c.random.IntN(ms)) * time.Millisecond
+}
+func (c *chaos) atMostOnce() bool { return c.settings.DeliveryPolicy == schemas.AtMostOnce }
+
+func (c *chaos) after(wait time.Duration, do func()) {
+	time.AfterFunc(wait, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		do()
+	})
+}
+
+func (c *chaos) cut() {
+	b := c.broker
+	c.cuts++
+	b.change(func() {
+		for _, link := range b.links {
+			link.end(errLinkDown)
+		}
+		for _, tag := range slices.Backward(slices.Sorted(maps.Keys(b.out))) {
+			if again := *b.out[tag]; !c.lossy {
+				again.Redelivered = true
+				b.queue = slices.Insert(b.queue, 0, &again)
+			}
+		}
+		b.out, b.window = nil, 0
+	})
+}
+
+// answer takes a while, and may break the link before or after the call has taken effect.
+func (c *chaos) answer(_ context.Context, call call) error {
+	c.mu.Lock()
+	cuts, wait := c.cuts, c.upTo(20)
+	c.mu.Unlock()
+	time.Sleep(wait)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unknown := jms.Errorf(jms.ErrOutcomeUnknown, "the link broke")
+	if c.cuts != cuts {
+		return unknown
+	}
+	cutShort := false
+	c.broker.change(func() { cutShort = c.broker.out == nil })
+	if cutShort {
+		return errLinkDown
+	}
+	if !c.calm && len(call.messages) > 0 && call.messages[0].Destination.Name == "out" && c.oneIn(15) {
+		if call.kind == sendCall {
+			return jms.Errorf(jms.ErrRejected, "refused")
+		}
+		return &jms.BatchError{Err: jms.Errorf(jms.ErrRejected, "refused")}
+	}
+	for _, m := range call.messages {
+		if id, dead := jms.Lookup(m.Properties, originalIDProperty); dead {
+			c.copied[id.Text()]++
+		} else {
+			c.wrote[string(m.Body)+m.CorrelationID]++
+		}
+	}
+	c.broker.change(func() {
+		for _, tag := range call.tags {
+			if m := c.broker.out[tag]; assert.NotNil(c.t, m, "tag %d is not out", tag) {
+				id := m.MessageID
+				c.settled[id]++
+				done := c.successes[id] > 0 && (!c.outputs || c.wrote[id] > 0)
+				assert.True(c.t, c.atMostOnce() || done || c.copied[id] > 0, "%s was settled too early", id)
+				delete(c.broker.out, tag)
+			}
+		}
+	})
+	if !c.calm && c.oneIn(20) {
+		c.cut()
+		return unknown
+	}
+	return nil
+}
+
+func (c *chaos) report(o Outcome) { c.inbox <- ListenInput{Outcomes: []Outcome{o}} }
+
+func (c *chaos) hear(out ListenOutput) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	assert.False(c.t, c.drained && len(out.Deliveries) > 0, "a delivery came after Drained")
+	c.withdrawn, c.drained = max(c.withdrawn, out.WithdrawnThrough), c.drained || out.Drained
+	c.queue = slices.DeleteFunc(append(c.queue, out.Deliveries...), func(d Delivery) bool {
+		if d.ID <= c.withdrawn {
+			c.report(Outcome{ID: d.ID, Skipped: true})
+		}
+		return d.ID <= c.withdrawn
+	})
+	for _, v := range out.Verdicts {
+		d, waiting := c.slots[v.ID]
+		if assert.True(c.t, waiting, "no slot waits for verdict %d", v.ID); v.Retry == nil {
+			delete(c.slots, v.ID)
+			continue
+		}
+		c.after(v.Delay, func() {
+			if !c.drained && v.ID > c.withdrawn {
+				c.execute(d)
+				return
+			}
+			if delete(c.slots, v.ID); !c.drained {
+				c.report(Outcome{ID: v.ID, Skipped: true})
+			}
+			c.advance()
+		})
+	}
+	c.advance()
+	return nil
+}
+
+func (c *chaos) advance() {
+	for len(c.queue) > 0 && len(c.slots) < c.settings.MaxConcurrentExecutions && (!c.drained || c.atMostOnce()) {
+		d := c.queue[0]
+		c.queue, c.slots[d.ID] = c.queue[1:], d
+		c.execute(d)
+	}
+	if c.drained && len(c.slots) == 0 && !c.finished {
+		c.finished = true
+		c.inbox <- ListenInput{Finish: true}
+	}
+}
+
+func (c *chaos) execute(d Delivery) {
+	id, took := d.Document.MessageID, c.upTo(1+c.random.IntN(300))
+	group, grouped := jms.Lookup(d.Document.Properties, jms.GroupProperty)
+	assert.False(c.t, grouped && c.groups[group.Text()], "two of a group ran at once")
+	c.groups[group.Text()] = true
+	c.runs[id]++
+	c.after(took, func() {
+		c.groups[group.Text()] = false
+		o := Outcome{ID: d.ID, Duration: took, Failed: c.oneIn(6)}
+		if o.Failed {
+			o.Permanent = c.oneIn(3)
+		} else if c.successes[id]++; c.outputs {
+			o.Documents = []profiles.Document{{Destination: "out", Body: []byte(id)}}
+		}
+		o.Confirm = !o.Failed && c.settings.AcknowledgeMode == schemas.ClientAcknowledge
+		if c.report(o); !o.Failed && !o.Confirm && !c.outputs {
+			delete(c.slots, d.ID)
+			c.advance()
+		}
+	})
+}
+
+func (c *chaos) run() {
+	ctx, die := context.WithCancel(c.t.Context())
+	defer die()
+	c.mu.Lock()
+	for range c.random.IntN(8) {
+		c.after(c.upTo(3000), c.cut)
+	}
+	stop := func() { c.inbox <- ListenInput{Stop: true} }
+	switch c.cutShort = c.oneIn(3); {
+	case c.cutShort && c.oneIn(2):
+		c.after(c.upTo(2000), die)
+	case c.cutShort:
+		c.after(c.upTo(2000), stop)
+	}
+	c.after(5*time.Second, func() { c.calm = true })
+	c.after(time.Hour, stop)
+	c.mu.Unlock()
+	c.inbox <- ListenInput{}
+	err := c.broker.connector().Listen(ctx, requestFor(c.settings), Host[ListenInput, ListenOutput]{Inbox: c.inbox, Send: c.hear})
+	time.Sleep(2 * time.Hour)
+	synctest.Wait()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	about := fmt.Sprintf("%s %s transacted=%v", c.settings.Destination, c.settings.DeliveryPolicy, c.settings.UseTransaction)
+	assert.True(c.t, err == nil || passing(err), "%s: %v", about, err)
+	assert.Zero(c.t, c.broker.observe().open, "a connection was left open")
+	if !c.cutShort && c.settings.StopAfter == 0 {
+		assert.Zero(c.t, len(c.broker.queue)+len(c.broker.out), "%s: the listener stalled", about)
+	}
+	for id, runs := range c.runs {
+		assert.False(c.t, c.atMostOnce() && runs > 1, "%s: ran twice", about)
+		assert.False(c.t, c.settings.UseTransaction && c.wrote[id]+c.copied[id] > 1, "%s: published twice", about)
+	}
+}
