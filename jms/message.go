@@ -83,6 +83,9 @@ type Message struct {
 	DeliveryDelay time.Duration
 	// Origin is set on a received message that the broker itself dead-lettered: where it took it from.
 	Origin Destination
+	// AMQP is set on a received message whose content JMS's types only approximate, such as JSON in a data section
+	// or an unsigned number. The AMQP provider sends its body in place of Body and Entries; other providers ignore it.
+	AMQP []byte
 	// Unreadable is set on a received message whose content the provider could not decode.
 	Unreadable *Unreadable
 }
@@ -99,7 +102,7 @@ type Unreadable struct {
 // Size estimates the memory that m takes, in bytes.
 func (m *Message) Size() int {
 	const headerOverhead = 256
-	size := headerOverhead + len(m.CorrelationID) + len(m.MessageType) + len(m.Body) + SizeOf(m.Entries) + SizeOf(m.Properties)
+	size := headerOverhead + len(m.CorrelationID) + len(m.MessageType) + len(m.Body) + SizeOf(m.Entries) + SizeOf(m.Properties) + len(m.AMQP)
 	if m.Unreadable != nil {
 		size += len(m.Unreadable.Native)
 	}

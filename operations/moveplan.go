@@ -2,7 +2,9 @@ package operations
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +46,9 @@ func (c *Connector) planMove(request Request) (*movePlan, schemas.Problems) {
 	// With an id, a new connection is refused until the broker has taken back what a broken one held.
 	// The source could otherwise look empty, and the Move end, while it is not.
 	p.lease = t.own(cmp.Or(p.clientID, "jms-connector.move."+strings.ToLower(rand.Text())))
+	if p.clientID == "" {
+		p.lease = unlessUnsupported(p.lease, t.own(""))
+	}
 	if p.bridging {
 		p.planBridge(request.TargetConnection, &problems)
 	}
@@ -55,6 +60,17 @@ func (c *Connector) planMove(request Request) (*movePlan, schemas.Problems) {
 		p.source.Selector = ""
 	}
 	return p, problems
+}
+
+// unlessUnsupported does without a client id of our own making on a broker that has none, such as RabbitMQ.
+func unlessUnsupported(named, nameless leaser) leaser {
+	return func(ctx context.Context, open func(jms.Connection) error) (*lease, error) {
+		held, err := named(ctx, open)
+		if errors.Is(err, jms.ErrUnsupported) {
+			return nameless(ctx, open)
+		}
+		return held, err
+	}
 }
 
 func (p *movePlan) planBridge(connection schemas.Values, problems *schemas.Problems) {

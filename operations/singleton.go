@@ -24,7 +24,7 @@ func (p *listenPlan) planSingleton() {
 	case p.clientID == "":
 		// The connection that holds the lock is the one that consumes, so a lost lock ends acknowledgements too.
 		p.lease = p.own(lock)
-	case p.source.Subscription == "":
+	case p.source.Subscription == "" || p.Provider.Capabilities.GlobalSubscriptions:
 		p.lease = guarded(p.own(lock), p.lease)
 	default:
 		// A durable subscription belongs to its client id, which is the lock already.
