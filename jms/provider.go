@@ -23,6 +23,12 @@ type Capabilities struct {
 	MaxTransactionSize int `json:"maxTransactionSize,omitempty"`
 	// SessionCommits says that a commit settles all that its session has received; see Source.Independent.
 	SessionCommits bool `json:"sessionCommits,omitempty"`
+	// MaxUnsettled, unless 0, says that each unsettled delivery ties up a session of the broker. A consumer
+	// that is not Transacted then has at most Source.Independent out or, where that is 0, this many.
+	MaxUnsettled int `json:"maxUnsettled,omitempty"`
+	// TypedDestinations says that a destination holds one type of payload, which may be xmltype
+	// or object, and that a Connection is a Describer.
+	TypedDestinations bool `json:"typedDestinations,omitempty"`
 	// GlobalSubscriptions says that a durable subscription is known by its name alone, whatever the client id.
 	GlobalSubscriptions bool `json:"globalSubscriptions,omitempty"`
 	// Rejections says that a consumer opened with Source.Rejecting is a Rejecter.

@@ -141,10 +141,14 @@ func (t target) unsupported(asked, able bool) error {
 }
 
 func (t target) checkDestinationType(bodyType schemas.DestinationType, problems *schemas.Problems) {
-	if bodyType == schemas.OracleXMLType || bodyType == schemas.OracleObjectType {
-		problems.Check("destination_type", jms.Errorf(jms.ErrUnsupported,
-			"%s messages exist only on Oracle AQ, and the provider is %q", bodyType, t.Provider.Name))
+	problems.Check("destination_type", t.carries(bodyType))
+}
+
+func (t target) carries(bodyType schemas.DestinationType) error {
+	if !bodyType.NeedsTypedDestination() || t.Provider.Capabilities.TypedDestinations || t.Provider.Name == "" {
+		return nil
 	}
+	return jms.Errorf(jms.ErrUnsupported, "%s messages need a broker with typed destinations, and the provider is %q", bodyType, t.Provider.Name)
 }
 
 func (t target) checkDestination(d jms.Destination, subscribing bool) error {

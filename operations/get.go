@@ -190,6 +190,9 @@ func (g *getRun) loop(ctx context.Context) (seen int, err error) {
 func (g *getRun) count() int { return g.held + len(g.unheld) }
 
 func (g *getRun) full() bool {
+	if most := g.plan.Provider.Capabilities.MaxUnsettled; most > 0 && !g.settings.UseTransaction && g.misfits >= most {
+		return true
+	}
 	return len(g.unheld)+g.misfits >= maxHeld || g.unheldBytes+g.misfitBytes >= maxHeldBytes
 }
 

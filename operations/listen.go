@@ -237,7 +237,7 @@ func (l *listener) loseHost() {
 
 // credit is how many jobs the host may have, running or queued.
 func (l *listener) credit() int {
-	if l.plan.commitsWholeSession() || l.in == nil {
+	if l.plan.holdsSessions() || l.in == nil {
 		return l.pace.concurrency // Each message holds a session until it is committed.
 	}
 	return l.pace.concurrency + l.in.fitting(l.pace.ahead, maxWindowBytes)

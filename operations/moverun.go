@@ -161,7 +161,7 @@ func (r *moveRun) onSettled(outcome settled) error {
 		default:
 			r.taken++
 			result.Err = jms.Because(result.Err.Kind, "message "+j.message.MessageID+" was not moved", result.Err)
-			if r.stranded.add(j.arrival); r.stranded.full() || r.plan.commitsWholeSession() {
+			if r.stranded.add(j.arrival); r.stranded.full() || r.plan.holdsSessions() {
 				r.hopeless, err = true, cmp.Or(err, fmt.Errorf("the move stopped, as it holds %d messages that failed: %w", len(r.stranded.tags), result.Err))
 			}
 		}

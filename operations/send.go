@@ -106,6 +106,10 @@ func (p *sendPlan) encode(number int, document *profiles.Document) outgoing {
 		o.finish("", failure)
 		return o
 	}
+	if err := p.carries(bodyType); err != nil {
+		o.finish("", err)
+		return o
+	}
 	if err := p.checkDelay(message.DeliveryDelay); err != nil {
 		o.finish("", fmt.Errorf("a delivery delay %w", err))
 		return o

@@ -44,6 +44,9 @@ func planSource(t target, settings schemas.Source, useTransaction bool, problems
 		// The broker gets the text as typed: to it, a reworded selector would be a new durable subscription.
 		p.source.Selector = settings.MessageSelector
 		_, err := selector.Parse(settings.MessageSelector)
+		if checker, ok := t.Dialer.(jms.SelectorChecker); ok && err == nil {
+			err = checker.CheckSelector(p.source.Destination, settings.MessageSelector)
+		}
 		problems.Check("message_selector", err)
 	}
 	if settings.DurableSubscription {
@@ -97,4 +100,9 @@ func (p *sourcePlan) lossy() bool { return p.transient() || p.source.Destination
 // commitsWholeSession reports whether a commit will settle every message that its session has received.
 func (p *sourcePlan) commitsWholeSession() bool {
 	return p.source.Transacted && p.Provider.Capabilities.SessionCommits
+}
+
+// holdsSessions reports whether each unsettled message ties up one of a few sessions.
+func (p *sourcePlan) holdsSessions() bool {
+	return p.commitsWholeSession() || p.Provider.Capabilities.MaxUnsettled > 0
 }

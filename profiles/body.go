@@ -24,7 +24,7 @@ func typeOf(class jms.Class) schemas.DestinationType {
 // classOf gives the class that carries a destination type.
 func classOf(t schemas.DestinationType) (jms.Class, error) {
 	switch t {
-	case schemas.TextType, schemas.XMLType:
+	case schemas.TextType, schemas.XMLType, schemas.OracleXMLType, schemas.OracleObjectType:
 		return jms.TextMessage, nil
 	case schemas.MapType:
 		return jms.MapMessage, nil
@@ -32,8 +32,6 @@ func classOf(t schemas.DestinationType) (jms.Class, error) {
 		return jms.StreamMessage, nil
 	case schemas.BytesType:
 		return jms.BytesMessage, nil
-	case schemas.OracleXMLType, schemas.OracleObjectType:
-		return "", jms.Errorf(jms.ErrUnsupported, "%s messages exist only on Oracle AQ", t)
 	}
 	return "", fmt.Errorf("%q is not a destination type", t)
 }

@@ -43,7 +43,7 @@ func (d *Decoder) Decode(m *jms.Message) (Received, *jms.Error) {
 		r.Body = appendMap(nil, m.Entries, d.typed)
 	case r.Type == schemas.StreamType:
 		r.Body = appendStream(nil, m.Entries, d.typed)
-	case r.Type == schemas.XMLType:
+	case r.Type.IsXML():
 		err = checkXML(r.Body)
 	}
 	if err == nil {

@@ -149,7 +149,7 @@ func fillBody(m *jms.Message, bodyType schemas.DestinationType, body []byte) (er
 		return err
 	case schemas.TextType:
 		err = checkText(body)
-	case schemas.XMLType:
+	case schemas.XMLType, schemas.OracleXMLType, schemas.OracleObjectType:
 		if err = checkText(body); err == nil {
 			err = checkXML(body)
 		}

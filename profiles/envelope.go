@@ -127,7 +127,7 @@ func (e *envelope) document(bodyType schemas.DestinationType) (Document, error) 
 		TimeToLive: Milliseconds(e.TimeToLive), DeliveryDelay: Milliseconds(e.DeliveryDelay),
 	}
 	err := errors.Join(
-		choose(&d.Type, "destinationType", e.DestinationType, schemas.DestinationTypes()...),
+		choose(&d.Type, "destinationType", e.DestinationType, schemas.AllDestinationTypes()...),
 		choose(&d.Class, "messageClass", e.MessageClass, jms.Classes()...),
 		choose(&d.DeliveryMode, "deliveryMode", e.DeliveryMode, jms.Persistent, jms.NonPersistent),
 	)

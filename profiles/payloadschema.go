@@ -34,7 +34,7 @@ func compilePayloadSchema(text string, bodyType schemas.DestinationType) (_ *pay
 	if len(source) == 0 {
 		return nil, nil
 	}
-	if bodyType == schemas.XMLType {
+	if bodyType.IsXML() {
 		return nil, errors.New("is a JSON Schema, which no XML document can fit")
 	}
 	defer survive(&err)

@@ -65,7 +65,7 @@ func bodyShape(bodyType schemas.DestinationType, sending, typed bool) *schema {
 	switch bodyType {
 	case schemas.TextType:
 		return &schema{Description: "UTF-8 text.", Type: schemas.Types{"string"}, ContentMediaType: "text/plain"}
-	case schemas.XMLType:
+	case schemas.XMLType, schemas.OracleXMLType, schemas.OracleObjectType:
 		return &schema{Description: "A well-formed XML document.", Type: schemas.Types{"string"}, ContentMediaType: "application/xml"}
 	case schemas.BytesType:
 		return &schema{
@@ -97,14 +97,14 @@ func sendResultShape() *schema {
 	return schemas.Object(schemas.Members{
 		{Name: "messageId", Schema: of("The JMSMessageID.", "string")},
 		{Name: "destination", Schema: of("Where the message went.", "string")},
-		{Name: "destinationType", Schema: oneOf("The form of the document.", schemas.DestinationTypes())},
+		{Name: "destinationType", Schema: oneOf("The form of the document.", schemas.AllDestinationTypes())},
 	}, "messageId", "destination", "destinationType")
 }
 
 // EnvelopeSchema describes what AppendEnvelope writes and ParseEnvelope reads.
 func EnvelopeSchema() *schemas.JSONSchema {
 	members := schemas.Members{
-		{Name: "destinationType", Schema: oneOf("The form of the body.", schemas.DestinationTypes())},
+		{Name: "destinationType", Schema: oneOf("The form of the body.", schemas.AllDestinationTypes())},
 		{Name: "body", Schema: of("A string for text and XML, Base64 for bytes, and JSON for a map or stream.", "string", "object", "array", "null")},
 		{Name: "properties", Schema: &schema{AnyOf: []*schema{flatMapShape(receivedValueShape()), typedMapShape()}}},
 	}

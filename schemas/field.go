@@ -38,8 +38,10 @@ type Field struct {
 	// Overridable values may differ for each document or call.
 	Overridable bool `json:"overridable,omitempty"`
 	// Importable values are filled in by Browse.
-	Importable bool     `json:"importable,omitempty"`
-	Options    []Option `json:"options,omitempty"`
+	Importable bool `json:"importable,omitempty"`
+	// ReadOnly is set by Browse on a value that the browsed object has fixed.
+	ReadOnly bool     `json:"readOnly,omitempty"`
+	Options  []Option `json:"options,omitempty"`
 	// Range bounds an Integer, or a Duration in milliseconds.
 	Range       *Range     `json:"range,omitempty"`
 	VisibleWhen *Condition `json:"visibleWhen,omitempty"`

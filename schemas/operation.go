@@ -77,6 +77,19 @@ func DestinationTypes() []DestinationType {
 	return []DestinationType{TextType, XMLType, MapType, BytesType, StreamType}
 }
 
+// AllDestinationTypes adds the types of providers with typed destinations.
+func AllDestinationTypes() []DestinationType {
+	return append(DestinationTypes(), OracleXMLType, OracleObjectType)
+}
+
+// NeedsTypedDestination reports whether only a provider with typed destinations carries t.
+func (t DestinationType) NeedsTypedDestination() bool {
+	return t == OracleXMLType || t == OracleObjectType
+}
+
+// IsXML reports whether a document of type t is XML.
+func (t DestinationType) IsXML() bool { return t == XMLType || t.NeedsTypedDestination() }
+
 const (
 	hourMillis = int64(time.Hour / time.Millisecond)
 	yearMillis = 365 * 24 * hourMillis

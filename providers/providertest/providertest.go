@@ -23,6 +23,8 @@ type Harness struct {
 	// Connection leads to the broker. Settings left unset take their defaults.
 	Connection schemas.Connection
 	Limits     Limits
+	// Skip gives, by a case's name, why the broker cannot pass it.
+	Skip map[string]string
 }
 
 // Limits are what a broker cannot do, and that no setting asks for. The cases expect less where one is set.
@@ -66,6 +68,9 @@ func Run(t *testing.T, h Harness) {
 		for _, c := range slices.Concat(contentCases, sendCases, windowCases, settleCases(broker.Provider.Capabilities), sourceCases, lifecycleCases,
 			relayCases, abilityCases, exclusionCases, peekCases, delayCases, xaCases) {
 			t.Run(c.name, func(t *testing.T) {
+				if why, skipped := h.Skip[c.name]; skipped {
+					t.Skip(why)
+				}
 				t.Parallel()
 				c.run(newFixture(t, broker, h.Limits))
 			})
