@@ -1,4 +1,4 @@
-// Command generate writes the JSON Schemas under schemas/ and the field tables in the docs,
+// Command generate writes the JSON Schemas under schemas/ and the tables of fields and providers in the docs,
 // from what the built plugin says of itself. It runs in the root of the repository.
 package main
 
@@ -43,6 +43,7 @@ func generate(ctx context.Context) error {
 		writeSchema("documents/envelope", profiles.EnvelopeSchema()),
 		writeSchema("documents/error", profiles.ErrorSchema()),
 		os.WriteFile("docs/fields.md", []byte(fieldsPage(descriptor)), 0o644),
+		os.WriteFile("docs/providers.md", []byte(providersPage(descriptor)), 0o644),
 	)
 }
 

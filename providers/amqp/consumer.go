@@ -1,0 +1,184 @@
+package amqp
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	goamqp "github.com/Azure/go-amqp"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+var errNoTransactions = jms.Errorf(jms.ErrUnsupported, "the amqp provider has no transactions")
+
+type consumer struct {
+	in *inlet
+
+	mu      sync.Mutex
+	closed  bool
+	window  uint64
+	settled uint64
+	out     map[jms.Tag]*goamqp.Message
+}
+
+func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
+	if err := c.Err(); err != nil {
+		return nil, err
+	}
+	options := goamqp.ReceiverOptions{SourceExpiryPolicy: goamqp.ExpiryPolicyLinkDetach}
+	switch {
+	case source.Transacted:
+		return nil, errNoTransactions
+	case source.Destination.IsTemporary() && !c.owns(source.Destination):
+		return nil, jms.Errorf(jms.ErrRejected, "%s belongs to another connection", source.Destination)
+	case source.Subscription != "":
+		var err error
+		if options, err = c.subscription(source.Subscription); err != nil {
+			return nil, err
+		}
+	}
+	in, err := c.openInlet(ctx, source.Destination, source.Selector, options)
+	if err != nil {
+		return nil, err
+	}
+	made := &consumer{in: in, window: uint64(source.Window), out: map[jms.Tag]*goamqp.Message{}}
+	in.tap.allow(made.window, false)
+	return made, nil
+}
+
+func (c *consumer) usable() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return errClosed
+	}
+	return c.in.Err()
+}
+
+func (c *consumer) SetWindow(n int) error {
+	if err := c.usable(); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.window = uint64(n)
+	c.in.tap.allow(c.settled+c.window, false)
+	return nil
+}
+
+func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	if err := cmp.Or(c.usable(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	var deliveries []jms.Delivery
+	for len(deliveries) == 0 || c.in.waiting() > 0 {
+		next, err := c.take(ctx)
+		if err != nil && len(deliveries) == 0 {
+			return nil, err
+		} else if err != nil {
+			break
+		}
+		deliveries = append(deliveries, next)
+	}
+	return deliveries, nil
+}
+
+func (c *consumer) take(ctx context.Context) (jms.Delivery, error) {
+	m, handle, err := c.in.take(ctx)
+	if err != nil {
+		return jms.Delivery{}, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tag := jms.Tag(c.in.taken)
+	c.out[tag] = handle
+	return jms.Delivery{Message: m, Tag: tag}, nil
+}
+
+func (c *consumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	if err := c.usable(); err != nil {
+		return nil, err
+	}
+	if err := c.in.pull(ctx, 1); err != nil || c.in.waiting() == 0 {
+		return nil, err
+	}
+	next, err := c.take(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return []jms.Delivery{next}, nil
+}
+
+func (c *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
+	return c.settle(ctx, tags, c.in.receiver.AcceptMessage)
+}
+
+// Reject makes consumer a jms.Rejecter.
+func (c *consumer) Reject(ctx context.Context, tags []jms.Tag) error {
+	return c.settle(ctx, tags, func(ctx context.Context, handle *goamqp.Message) error {
+		return c.in.receiver.RejectMessage(ctx, handle, nil)
+	})
+}
+
+func (*consumer) Commit(context.Context, []jms.Tag) error { return errNoTransactions }
+
+func (c *consumer) settle(ctx context.Context, tags []jms.Tag, outcome func(context.Context, *goamqp.Message) error) error {
+	if err := c.usable(); err != nil {
+		return err
+	}
+	handles, err := c.claim(tags)
+	if err != nil {
+		return err
+	}
+	// Only a full socket makes this wait, and that has its own timeout.
+	ctx = context.WithoutCancel(ctx)
+	for _, handle := range handles {
+		if err := outcome(ctx, handle); err != nil {
+			return c.in.explain(err)
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.settled += uint64(len(handles)); c.window > 0 {
+		c.in.tap.allow(c.settled+c.window, false)
+	}
+	return nil
+}
+
+// claim takes all of the deliveries off those that are out, or none.
+func (c *consumer) claim(tags []jms.Tag) ([]*goamqp.Message, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tags = slices.Compact(slices.Sorted(slices.Values(tags)))
+	handles := make([]*goamqp.Message, len(tags))
+	for i, tag := range tags {
+		if handles[i] = c.out[tag]; handles[i] == nil {
+			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
+		}
+	}
+	for _, tag := range tags {
+		delete(c.out, tag)
+	}
+	return handles, nil
+}
+
+// Close marks what was seen as a failed delivery. The broker takes the rest back when the link ends.
+func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return nil
+	}
+	c.closed = true
+	c.in.tap.allow(0, false)
+	var err error
+	for _, tag := range slices.Sorted(slices.Values(seen)) {
+		if handle := c.out[tag]; handle != nil && err == nil {
+			err = c.in.receiver.ModifyMessage(ctx, handle, &goamqp.ModifyMessageOptions{DeliveryFailed: true})
+		}
+	}
+	c.out = nil
+	return cmp.Or(c.in.close(ctx), c.in.explain(err))
+}

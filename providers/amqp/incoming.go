@@ -1,0 +1,110 @@
+package amqp
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/amqp/wire"
+)
+
+// decode never fails: a message that cannot be read is marked Unreadable. The message keeps encoded.
+func decode(encoded []byte, from jms.Destination, broker dialect, sizeCap int) *jms.Message {
+	s, err := splitSections(encoded)
+	m := &jms.Message{Headers: s.headers(from, broker), Origin: s.origin()}
+	var values valueReader
+	err = cmp.Or(err, s.readProperties(m, &values))
+	if len(encoded) > sizeCap {
+		// The amender has dropped the rest, so no copy can be made.
+		m.Unreadable = &jms.Unreadable{Reason: jms.Errorf(jms.ErrTooLarge, "the message is over %d bytes, the most that is received", sizeCap)}
+		return m
+	}
+	if err = cmp.Or(err, s.readBody(m, &values)); err != nil {
+		kind := jms.ErrInvalidDocument
+		if classified, ok := errors.AsType[*jms.Error](err); ok {
+			kind = classified.Kind
+		}
+		m.Body, m.Entries = nil, nil
+		m.Unreadable = &jms.Unreadable{Reason: jms.Because(kind, "the message cannot be read", err), Native: encoded}
+	} else if values.approximate {
+		m.AMQP = encoded
+	}
+	return m
+}
+
+func headerText(v wire.Value) string { return strings.ToValidUTF8(v.Text(), "\uFFFD") }
+
+func (s sections) headers(from jms.Destination, broker dialect) jms.Headers {
+	h := jms.Headers{
+		Class:         jms.PlainMessage,
+		MessageID:     readMessageID(s.fields.At(fieldMessageID)),
+		CorrelationID: readCorrelationID(s.fields.At(fieldCorrelationID)),
+		MessageType:   headerText(s.fields.At(fieldSubject)),
+		Destination:   from,
+		ReplyTo:       s.destination(fieldReplyTo, replyToAnnotation, jms.Queue, broker),
+		Priority:      jms.DefaultPriority,
+		DeliveryMode:  jms.NonPersistent,
+		Timestamp:     s.fields.At(fieldCreationTime).Int(),
+		Expiration:    s.fields.At(fieldExpiryTime).Int(),
+		DeliveryCount: int(uint32(s.header.At(headerDeliveryCount).Uint())) + 1,
+	}
+	// A subscription with a wildcard has to be told the topic. A queue's messages may have been sent to another.
+	if to := s.destination(fieldTo, destinationAnnotation, jms.Topic, broker); from.Kind == jms.Topic && !to.IsZero() {
+		h.Destination = to
+	}
+	if priority := s.header.At(headerPriority); !priority.IsNull() {
+		h.Priority = int(min(priority.Uint(), jms.MaxPriority))
+	}
+	if s.header.At(headerDurable).Bool() {
+		h.DeliveryMode = jms.Persistent
+	}
+	if ttl := uint32(s.header.At(headerTTL).Uint()); h.Expiration == 0 && ttl > 0 {
+		h.Expiration = time.Now().UnixMilli() + int64(ttl)
+	}
+	h.Redelivered = h.DeliveryCount > 1
+	return h
+}
+
+func (s sections) destination(field int, annotation string, kind jms.DestinationKind, broker dialect) jms.Destination {
+	name := broker.name(headerText(s.fields.At(field)))
+	if name == "" {
+		return jms.Destination{}
+	}
+	if given := s.annotations.Lookup(annotation); !given.IsNull() && given.Uint() <= uint64(jms.TempTopic) {
+		kind = jms.DestinationKind(given.Uint())
+	}
+	return jms.Destination{Kind: kind, Name: name}
+}
+
+// origin is the queue that Artemis took a message from. Where the two names differ, it was a subscription or a divert.
+func (s sections) origin() jms.Destination {
+	address := headerText(s.annotations.Lookup("x-opt-ORIG-ADDRESS"))
+	if address != s.annotations.Lookup("x-opt-ORIG-QUEUE").Text() {
+		return jms.Destination{}
+	}
+	return jms.Destination{Kind: jms.Queue, Name: address}
+}
+
+// readProperties reads all that it can, so that an unreadable message still shows them.
+func (s sections) readProperties(m *jms.Message, values *valueReader) (failure error) {
+	for i := 0; i+1 < len(s.properties); i += 2 {
+		property, err := values.entry(s.properties[i], s.properties[i+1], 0)
+		if failure = cmp.Or(failure, err); err == nil {
+			m.Properties = append(m.Properties, property)
+		}
+	}
+	var fields []jms.Entry
+	if group := headerText(s.fields.At(fieldGroupID)); group != "" {
+		fields = append(fields, jms.Entry{Key: jms.GroupProperty, Value: jms.String(group)})
+	}
+	if sequence := s.fields.At(fieldGroupSequence).Uint(); sequence != 0 {
+		fields = append(fields, jms.Entry{Key: groupSequenceProperty, Value: jms.Int(int32(sequence))})
+	}
+	if user := s.fields.At(fieldUserID).Content(); len(user) > 0 {
+		fields = append(fields, jms.Entry{Key: userIDProperty, Value: jms.String(strings.ToValidUTF8(string(user), "\uFFFD"))})
+	}
+	m.Properties = jms.Overlay(m.Properties, fields)
+	return failure
+}

@@ -1,0 +1,144 @@
+package amqp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	goamqp "github.com/Azure/go-amqp"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const selectorFilter = "apache.org:selector-filter:string"
+
+// inlet is a receiving link. One goroutine at a time takes from it.
+type inlet struct {
+	*link
+	receiver *goamqp.Receiver
+	from     jms.Destination
+	// taken is how many messages have been taken from the library.
+	taken uint64
+	// drainOpen says that the last drain ended for want of credit, so that the broker has not said that it is over.
+	drainOpen bool
+}
+
+func (c *connection) attachReceiver(ctx context.Context, address string, t *tap, options goamqp.ReceiverOptions) (*inlet, error) {
+	var in inlet
+	var err error
+	in.link, err = c.attach(ctx, options.Name, t, func(ctx context.Context, l *link) (err error) {
+		options.Name, options.Credit, options.RequestedSenderSettleMode = l.name, -1, goamqp.SenderSettleModeUnsettled.Ptr()
+		in.receiver, err = l.session.NewReceiver(ctx, address, &options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &in, nil
+}
+
+// openInlet gives no credit, so nothing is delivered on a link that turns out not to be what was asked for.
+func (c *connection) openInlet(ctx context.Context, from jms.Destination, selector string, options goamqp.ReceiverOptions) (*inlet, error) {
+	options.SourceCapabilities = append(capabilityOf(from.Kind), options.SourceCapabilities...)
+	if selector != "" {
+		options.Filters = []goamqp.LinkFilter{goamqp.NewSelectorFilter(selector)}
+	}
+	durable := options.SourceDurability != goamqp.DurabilityNone
+	in, err := attachTo(ctx, c, from, func(address string) (*inlet, error) {
+		return c.attachReceiver(ctx, address, &tap{durable: durable}, options)
+	})
+	if err != nil {
+		return nil, err
+	}
+	in.from = from
+	echo, _ := in.receiver.LinkSourceFilterValue(selectorFilter).(string)
+	switch granted := in.tap.state(); {
+	case echo != selector:
+		err = jms.Errorf(jms.ErrUnsupported, "%s did not confirm the selector, and would deliver messages that do not match it", c.Broker())
+	case durable && !granted.keepsState:
+		err = c.lacks("durable subscriptions")
+	case options.SourceDistributionMode == copying && !granted.copies:
+		err = c.lacks("a look at a queue that leaves its messages alone")
+	default:
+		return in, nil
+	}
+	return nil, cmp.Or(err, in.close(ctx))
+}
+
+// take waits for a message. The handle that settles it keeps none of its content.
+func (in *inlet) take(ctx context.Context) (m *jms.Message, handle *goamqp.Message, err error) {
+	if handle, err = in.receiver.Receive(ctx, nil); err != nil {
+		if errors.Is(err, ctx.Err()) {
+			return nil, nil, ctx.Err()
+		}
+		return nil, nil, in.explain(err)
+	}
+	in.taken++
+	encoded := handle.GetData()
+	if len(handle.Data) > 1 {
+		encoded = bytes.Join(handle.Data, nil)
+	}
+	handle.Data = nil
+	return decode(encoded, in.from, in.dialect, in.sizeCap), handle, nil
+}
+
+// waiting is how many messages have arrived and not been taken.
+func (in *inlet) waiting() int { return int(in.tap.state().arrived - in.taken) }
+
+// pull has the broker send what it has now, up to n messages, unless some are waiting already.
+func (in *inlet) pull(ctx context.Context, n uint64) error {
+	// Artemis may answer a drain with the end of the one before it, so an empty answer is then asked for again.
+	for doubtful := true; doubtful && in.waiting() == 0; {
+		doubtful = in.drainOpen
+		if err := in.drain(ctx, n); err != nil {
+			in.tap.allow(0, false)
+			return err
+		}
+		in.drainOpen = uint64(in.waiting()) >= n
+	}
+	return nil
+}
+
+func (in *inlet) drain(ctx context.Context, n uint64) error {
+	in.tap.allow(in.taken+n, true)
+	timeout := time.NewTimer(in.common.RequestTimeout)
+	defer timeout.Stop()
+	for {
+		switch state := in.tap.state(); {
+		case state.ended:
+			return in.whyEnded(ctx)
+		case !state.hasCredit:
+			return nil
+		}
+		select {
+		case <-in.tap.changed:
+		case <-in.Done():
+			return in.Err()
+		case <-timeout.C:
+			return classify(context.DeadlineExceeded)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// whyEnded gets the broker's reason, which the library gives only after the last message.
+func (in *inlet) whyEnded(ctx context.Context) error {
+	ctx, cancel := in.request(ctx)
+	defer cancel()
+	for {
+		if _, _, err := in.take(ctx); err != nil {
+			return classify(err)
+		}
+	}
+}
+
+// close returns once the broker has ended the link, and so has applied every outcome that went before.
+func (in *inlet) close(ctx context.Context) error {
+	ctx, cancel := in.request(ctx)
+	defer cancel()
+	defer in.socket.amender.forget(in.name, in.tap)
+	return in.explain(cmp.Or(in.receiver.Close(ctx), in.session.Close(ctx)))
+}

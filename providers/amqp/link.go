@@ -1,0 +1,80 @@
+package amqp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+
+	goamqp "github.com/Azure/go-amqp"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+// link is an AMQP link in a session of its own, since a broker may answer one link's fault by ending the session.
+type link struct {
+	*connection
+	name    string
+	session *goamqp.Session
+	tap     *tap
+}
+
+// attach opens a link of this name, or of a new one.
+func (c *connection) attach(ctx context.Context, name string, t *tap, open func(context.Context, *link) error) (*link, error) {
+	if err := cmp.Or(c.Err(), ctx.Err()); err != nil {
+		return nil, classify(err)
+	}
+	l := &link{connection: c, name: cmp.Or(name, rand.Text()), tap: t}
+	t.socket, t.changed = c.socket, make(chan struct{}, 1)
+	if !c.socket.amender.watch(l.name, t) {
+		return nil, jms.InUsef("the subscription %q has a consumer already", name)
+	}
+	// A begin that the library has given up on can upset its channels, so only the timeout interrupts one.
+	patient, cancel := c.request(context.WithoutCancel(ctx))
+	defer cancel()
+	var err error
+	if l.session, err = c.conn.NewSession(patient, nil); err != nil {
+		c.socket.amender.forget(l.name, t)
+		err = c.explain(err)
+		c.socket.abort()
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, cancel)()
+	if err := open(patient, l); err != nil {
+		_ = l.session.Close(patient) // The first failure says more.
+		c.socket.amender.forget(l.name, t)
+		return nil, c.explain(err)
+	}
+	return l, nil
+}
+
+// abandon ends a session without waiting for the broker's answer.
+func abandon(session *goamqp.Session) {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	_ = session.Close(ctx) // It only says that it did not wait.
+}
+
+func (l *link) abandon() {
+	abandon(l.session)
+	l.socket.amender.forget(l.name, l.tap)
+}
+
+// outlet is a sending link.
+type outlet struct {
+	*link
+	sender *goamqp.Sender
+}
+
+func (c *connection) attachSender(ctx context.Context, address string, options goamqp.SenderOptions) (*outlet, error) {
+	var o outlet
+	var err error
+	o.link, err = c.attach(ctx, "", &tap{}, func(ctx context.Context, l *link) (err error) {
+		options.Name, options.SettlementMode = l.name, goamqp.SenderSettleModeUnsettled.Ptr()
+		o.sender, err = l.session.NewSender(ctx, address, &options)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &o, nil
+}

@@ -1,0 +1,186 @@
+package amqp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	goamqp "github.com/Azure/go-amqp"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// maxOutlets bounds the links that one producer keeps open.
+	maxOutlets = 32
+	// maxIdleBuffer is the most scratch memory that a producer or a link keeps between calls.
+	maxIdleBuffer = 4 << 20
+)
+
+type producer struct {
+	connection *connection
+	outlets    map[jms.Destination]*outlet
+	idPrefix   string
+	sequence   uint64
+	buffer     []byte
+	closed     bool
+}
+
+// batch is one call of Send: all its messages are put on the wire before the first outcome is awaited.
+type batch struct {
+	*producer
+	// ctx ends when the broker has let a whole request timeout pass without progress.
+	ctx      context.Context
+	patience *time.Timer
+	receipts []jms.Receipt
+	flying   []flight
+	// spent are the links to end once their outcomes are in.
+	spent []*outlet
+}
+
+// flight is a message whose outcome has yet to come.
+type flight struct {
+	index   int
+	receipt goamqp.SendReceipt
+}
+
+func (p *producer) Send(ctx context.Context, messages []*jms.Message) []jms.Receipt {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	b := batch{producer: p, ctx: ctx, receipts: make([]jms.Receipt, len(messages))}
+	b.patience = time.AfterFunc(p.connection.common.RequestTimeout, func() { cancel(context.DeadlineExceeded) })
+	defer b.patience.Stop()
+	for i, m := range messages {
+		b.receipts[i].Err = b.launch(i, m)
+	}
+	b.land()
+	if cap(p.buffer) > maxIdleBuffer {
+		p.buffer = nil
+	}
+	return b.receipts
+}
+
+func (b *batch) progress() { b.patience.Reset(b.connection.common.RequestTimeout) }
+
+func (b *batch) launch(index int, m *jms.Message) error {
+	c := b.connection
+	if b.closed {
+		return errClosed
+	}
+	if err := cmp.Or(c.Err(), context.Cause(b.ctx)); err != nil {
+		return jms.Because(jms.ErrUnavailable, "the message was not sent", classify(err))
+	}
+	if m.DeliveryDelay > 0 && !c.socket.amender.offers(delayedDelivery) {
+		return c.lacks("delayed delivery")
+	}
+	b.sequence++
+	id := b.idPrefix + strconv.FormatUint(b.sequence, 10)
+	var err error
+	if b.buffer, err = encode(b.buffer[:0], m, id, c.dialect, time.Now()); err != nil {
+		return err
+	}
+	to, err := b.outlet(m.Destination)
+	if err != nil {
+		return err
+	}
+	if limit := min(cmp.Or(to.sender.MaxMessageSize(), sizeCap), uint64(c.sizeCap)); uint64(len(b.buffer)) > limit {
+		return jms.Errorf(jms.ErrTooLarge, "the message takes %d bytes on the wire, and the limit is %d", len(b.buffer), limit)
+	}
+	receipt, err := to.sender.SendWithReceipt(b.ctx, verbatim(b.buffer), nil)
+	// After a failure the link may hold half a message. After a large one, the library would keep its buffer.
+	if err != nil || len(b.buffer) > maxIdleBuffer {
+		b.retire(m.Destination)
+	}
+	if err != nil {
+		return b.launchError(err)
+	}
+	b.progress()
+	b.receipts[index].MessageID, b.flying = id, append(b.flying, flight{index, receipt})
+	return nil
+}
+
+func (b *batch) launchError(err error) error {
+	// The library makes this up when the context ends while a frame of the message still waits for credit.
+	if own, ok := err.(*goamqp.Error); ok && own.Condition == goamqp.ErrCondTransferLimitExceeded { //nolint:errorlint // A wrapped one is the broker's.
+		return jms.Errorf(jms.ErrUnavailable, "the message was not sent, as the broker gave no credit in time; its destination may be full")
+	}
+	return b.unconfirmed(err)
+}
+
+func (b *batch) unconfirmed(err error) error {
+	if errors.Is(err, context.Canceled) {
+		err = context.Cause(b.ctx)
+	}
+	return jms.Unconfirmed("the send", b.connection.explain(err))
+}
+
+// land waits for the outcomes.
+func (b *batch) land() {
+	for _, f := range b.flying {
+		outcome, err := f.receipt.Wait(b.ctx)
+		// Wait chooses at random between an outcome that it has and an ended context or link.
+		for tries := 16; err != nil && tries > 0; tries-- {
+			outcome, err = f.receipt.Wait(b.ctx)
+		}
+		if err != nil {
+			err = b.unconfirmed(err)
+		} else {
+			b.progress()
+			err = outcomeError(outcome)
+		}
+		if err != nil {
+			b.receipts[f.index] = jms.Receipt{Err: err}
+		}
+	}
+	for _, o := range b.spent {
+		o.abandon()
+	}
+	b.flying, b.spent = nil, nil
+}
+
+func (b *batch) retire(d jms.Destination) {
+	b.spent = append(b.spent, b.outlets[d])
+	delete(b.outlets, d)
+}
+
+func (b *batch) outlet(d jms.Destination) (*outlet, error) {
+	if o := b.outlets[d]; o != nil && !o.tap.state().ended {
+		return o, nil
+	}
+	for other := range b.outlets {
+		if other == d || len(b.outlets) >= maxOutlets {
+			b.retire(other)
+		}
+	}
+	// Order holds only within a link, so what an old one carries must be confirmed before a new one takes over.
+	if len(b.spent) > 0 {
+		b.land()
+	}
+	o, err := attachTo(b.ctx, b.connection, d, func(address string) (*outlet, error) {
+		return b.connection.attachSender(b.ctx, address, senderOptions(d.Kind))
+	})
+	if err == nil {
+		b.outlets[d] = o
+	}
+	return o, err
+}
+
+func (*producer) Commit(context.Context, []*jms.Message) ([]string, error) {
+	return nil, errNoTransactions
+}
+
+func (*producer) Groupable(*jms.Message) bool { return false }
+
+func (p *producer) Close(context.Context) error {
+	for _, o := range p.outlets {
+		o.abandon()
+	}
+	p.closed, p.outlets = true, nil
+	return nil
+}
+
+func senderOptions(kind jms.DestinationKind) goamqp.SenderOptions {
+	return goamqp.SenderOptions{TargetCapabilities: capabilityOf(kind)}
+}

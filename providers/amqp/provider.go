@@ -1,0 +1,97 @@
+// Package amqp is the provider for any AMQP 1.0 broker, with the OASIS mapping of JMS onto AMQP.
+package amqp
+
+import (
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// sizeCap fits a body at the largest size guard, 512 MiB, with its headers and properties.
+const sizeCap = 576 << 20
+
+var urlSyntax = hostlist.Syntax{
+	Plain: []string{"amqp"}, PlainPort: "5672", TLS: []string{"amqps"}, TLSPort: "5671",
+	Example: "amqp://HOST:PORT or amqps://HOST:PORT, with more hosts after commas; a virtual host goes in virtual_host",
+}
+
+// Provider declares the AMQP provider.
+func Provider() schemas.Provider {
+	const onArtemis = "on Artemis, use an activemq:// URL, which has transactions"
+	return schemas.Provider{
+		Name:    "amqp",
+		Label:   "AMQP 1.0",
+		Schemes: []string{"amqp", "amqps"},
+		Capabilities: jms.Capabilities{
+			Selectors: true, DurableSubscriptions: true, Rejections: true, DeliveryDelay: true, Peek: true,
+		},
+		RunAgainst:    "Artemis 2.57, with Qpid JMS 2.7 as the peer; RabbitMQ 4.2, queues only; TLS through a terminating proxy",
+		NotRunAgainst: "any other broker, such as Azure Service Bus, Qpid or ActiveMQ Classic; clusters; a broker's own TLS; SASL EXTERNAL",
+		Advice: []schemas.Advice{
+			{Field: "use_transaction", Text: "pass --use-transaction=false, which a move needs as it is transacted by default, or, " + onArtemis},
+			{Field: "delivery_policy", Text: "at_most_once needs a commit to be sure that a message is settled; use at_least_once or, " + onArtemis},
+		},
+		NewSettings: func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
+	}
+}
+
+type settings struct {
+	stores            *certstore.Settings
+	inactivityTimeout time.Duration
+	virtualHost       string
+	shared            bool
+}
+
+func (s *settings) Bindings() []schemas.Binding {
+	return append(s.stores.Bindings(),
+		schemas.BindDuration(&s.inactivityTimeout, schemas.Field{
+			ID: "inactivity_timeout", Label: "Inactivity Timeout", Default: "30000",
+			Range: &schemas.Range{Min: time.Second.Milliseconds(), Max: time.Hour.Milliseconds()},
+			Help:  "How long a silent link counts as alive. The broker is asked for heartbeats within half of it.",
+		}),
+		schemas.BindText(&s.virtualHost, schemas.Field{
+			ID: "virtual_host", Label: "Virtual Host",
+			Help: "The host name to ask the broker for, if not the URL's. RabbitMQ takes vhost:NAME.",
+		}),
+		schemas.BindBoolean(&s.shared, schemas.Field{
+			ID: "shared_subscriptions", Label: "Shared Subscriptions", Default: "false",
+			Help: "Makes a durable subscription a shared one: it is known by its name alone, and its consumers divide its messages.",
+		}),
+	)
+}
+
+// Narrow makes settings a schemas.Narrowing.
+func (s *settings) Narrow(able jms.Capabilities) jms.Capabilities {
+	able.GlobalSubscriptions = s.shared
+	return able
+}
+
+func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Problems) {
+	var problems schemas.Problems
+	location, err := urlSyntax.Parse(common.URL)
+	problems.Check("url", err)
+	location.MoveUser(&common, &problems)
+	if common.Username == "" && common.Password != "" {
+		problems.Addf("username", "is required with a password")
+	}
+	if strings.ContainsRune(common.Username+common.Password, 0) {
+		problems.Addf("password", "cannot hold a NUL character, and nor can the username")
+	}
+	stores := s.stores.Load(location.UsesTLS() || err != nil, &problems)
+	return &dialer{settings: s, hosts: location.Hosts, keys: stores, common: common, sizeCap: sizeCap}, problems
+}
+
+// CheckDestination knows no broker yet, so it refuses what either ActiveMQ would misread.
+func (*dialer) CheckDestination(d jms.Destination, subscribing bool) error {
+	switch {
+	case strings.ContainsAny(d.Name, ",?"):
+		return jms.Errorf(jms.ErrInvalidConfig, "a broker may read the comma or question mark in %q as a list of destinations, or as options", d.Name)
+	case strings.ContainsAny(d.Name, "*#>") && (!subscribing || d.Kind != jms.Topic):
+		return jms.Errorf(jms.ErrInvalidConfig, "%q has a wildcard, which only a topic subscription may have", d.Name)
+	}
+	return nil
+}

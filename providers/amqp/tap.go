@@ -1,0 +1,116 @@
+package amqp
+
+import (
+	"sync"
+
+	"github.com/jms-connector/jms-connector/providers/amqp/wire"
+)
+
+// sessionWindow is the number of frames that go-amqp announces as either window of a session.
+const sessionWindow = 5000
+
+// tap follows one link's frames, and gives a receiving link its credit. The library cannot lower
+// credit, and its drain takes credit away where it should have the broker use it up.
+type tap struct {
+	socket *socket
+	// durable keeps the link's terminus when it detaches. sourceless attaches to one that was so kept.
+	durable, sourceless bool
+	// changed is signalled when the broker has used up credit, or the link has ended.
+	changed chan struct{}
+
+	mu      sync.Mutex
+	channel uint16
+	handle  uint32
+	ended   bool
+	// keepsState and copies are what the broker's source says of itself.
+	keepsState, copies bool
+	nextTransfer       uint32
+	// count is the link's delivery count, and limit the count at which its credit ends. Both wrap around.
+	count, limit uint32
+	// arrived is the number of whole messages so far, and partial the length of the next.
+	arrived uint64
+	partial int
+}
+
+func (t *tap) signal() {
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (t *tap) attaching(f *wire.Frame) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.channel, t.handle = f.Channel, uint32(f.Fields.At(wire.AttachHandle).Uint())
+}
+
+func (t *tap) attached(f *wire.Frame, firstTransfer uint32) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	source := f.Fields.At(wire.AttachSource).Composite()
+	t.keepsState, t.copies = source.At(wire.SourceDurable).Uint() != 0, source.At(wire.SourceDistributionMode).Text() == "copy"
+	t.count = uint32(f.Fields.At(wire.AttachDeliveryCount).Uint())
+	t.limit, t.nextTransfer = t.count, firstTransfer
+}
+
+// transferred gives the length of the message before this piece of it.
+func (t *tap) transferred(f *wire.Frame) (before int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.nextTransfer++
+	before, t.partial = t.partial, t.partial+len(f.Payload)
+	aborted := f.Fields.At(wire.TransferAborted).Bool()
+	if aborted || !f.Fields.At(wire.TransferMore).Bool() {
+		if t.count, t.partial = t.count+1, 0; !aborted {
+			t.arrived++
+		}
+		t.signal()
+	}
+	return before
+}
+
+// flowed notes the credit that a drain has used up without messages.
+func (t *tap) flowed(f *wire.Frame) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	count := f.Fields.At(wire.FlowDeliveryCount)
+	if !count.IsNull() && t.partial == 0 && int32(uint32(count.Uint())-t.count) > 0 {
+		t.count = uint32(count.Uint())
+		t.signal()
+	}
+}
+
+func (t *tap) end() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.ended = true
+	t.signal()
+}
+
+// tapState is a link at one moment.
+type tapState struct {
+	arrived                              uint64
+	ended, hasCredit, keepsState, copies bool
+}
+
+func (t *tap) state() tapState {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return tapState{arrived: t.arrived, ended: t.ended, hasCredit: int32(t.limit-t.count) > 0, keepsState: t.keepsState, copies: t.copies}
+}
+
+// allow lets the broker send until total messages have arrived. With drain, it must send them now or give the credit up.
+func (t *tap) allow(total uint64, drain bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	credit := uint32(total - min(total, t.arrived))
+	if t.ended || t.limit == t.count+credit && !drain {
+		return
+	}
+	t.limit = t.count + credit
+	t.socket.inject(wire.Frame{Channel: t.channel, Kind: wire.Flow, Fields: wire.Fields{
+		wire.Uint(t.nextTransfer), wire.Uint(sessionWindow), wire.Uint(0), wire.Uint(sessionWindow),
+		wire.Uint(t.handle), wire.Uint(t.count), wire.Uint(credit), nil, wire.Bool(drain),
+	}})
+}

@@ -1,0 +1,32 @@
+// Package dialing is how the providers that own their sockets reach a broker: host by host, and through TLS.
+package dialing
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
+)
+
+// First tries the hosts in order. An answer from a broker, such as a refused password, ends the
+// search, since the others would give the same. A refused certificate does not, as each host has its own.
+// The failure is ErrUnavailable, and so worth another try, if that of any host was.
+func First[Link any](hosts []hostlist.Host, dial func(hostlist.Host) (Link, error)) (Link, error) {
+	var none Link
+	var failures []string
+	kind := jms.ErrUnauthorized
+	for _, host := range hosts {
+		link, err := dial(host)
+		switch {
+		case err == nil || len(hosts) == 1:
+			return link, err
+		case errors.Is(err, jms.ErrUnavailable):
+			kind = jms.ErrUnavailable
+		case !isCertificateRefusal(err):
+			return none, err
+		}
+		failures = append(failures, err.Error())
+	}
+	return none, jms.Errorf(kind, "%s", strings.Join(failures, "; "))
+}

@@ -1,0 +1,98 @@
+package dialing
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
+)
+
+// SecureSocket is a TLS client that can say why its handshake failed.
+type SecureSocket struct {
+	*tls.Conn
+	protocol Protocol
+	identity *tls.Certificate
+	// asked says that the broker asked for a client certificate, and unfit why identity was not one that it would take.
+	asked bool
+	unfit error
+}
+
+// Protocol is what is spoken inside TLS, for the words of an error.
+type Protocol struct{ Name, PlainScheme string }
+
+// Secure wraps raw. The handshake comes with the first read or write.
+func Secure(raw net.Conn, host hostlist.Host, stores certstore.Stores, protocol Protocol) *SecureSocket {
+	s := &SecureSocket{identity: stores.Identity, protocol: protocol}
+	name, _, _ := net.SplitHostPort(host.Address)
+	config := stores.Config(name)
+	config.GetClientCertificate = s.chooseCertificate
+	s.Conn = tls.Client(raw, config)
+	return s
+}
+
+// chooseCertificate withholds an unfit one, as Go and Java do, since the broker may do without.
+func (s *SecureSocket) chooseCertificate(request *tls.CertificateRequestInfo) (*tls.Certificate, error) {
+	s.asked = true
+	if s.identity != nil {
+		if s.unfit = request.SupportsCertificate(s.identity); s.unfit == nil {
+			return s.identity, nil
+		}
+	}
+	return &tls.Certificate{}, nil
+}
+
+// Explain classifies a failure before the broker's greeting. Only a verdict on a certificate is
+// ErrUnauthorized: a link that merely broke, as when the broker goes down, is worth another try.
+func (s *SecureSocket) Explain(cause error) error {
+	_, unverified := errors.AsType[*tls.CertificateVerificationError](cause)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](cause)
+	switch {
+	case unverified:
+		return jms.Because(jms.ErrUnauthorized, "the broker's certificate is refused", cause)
+	case s.asked && isCertificateAlert(cause):
+		return jms.Because(jms.ErrUnauthorized, s.clientCertificateFault(), cause)
+	case notTLS:
+		return jms.Because(jms.ErrUnavailable, "this port does not speak TLS, so it may need "+s.protocol.PlainScheme+"://", cause)
+	case s.asked && (s.identity == nil || s.unfit != nil):
+		return jms.Because(jms.ErrUnavailable, "the link broke, perhaps because "+s.clientCertificateFault(), cause)
+	case !s.ConnectionState().HandshakeComplete:
+		return jms.Because(jms.ErrUnavailable, "the TLS handshake failed", cause)
+	}
+	return jms.Because(jms.ErrUnavailable, "no "+s.protocol.Name+" greeting came after the TLS handshake", cause)
+}
+
+func (s *SecureSocket) clientCertificateFault() string {
+	if s.identity == nil {
+		return "the broker needs a client certificate, and key_store is not set"
+	}
+	leaf := s.identity.Leaf
+	fault := fmt.Sprintf("the broker refuses the client certificate %q in key_store, issued by %q and valid from %s to %s",
+		leaf.Subject, leaf.Issuer, leaf.NotBefore.Format(time.RFC3339), leaf.NotAfter.Format(time.RFC3339))
+	if s.unfit != nil {
+		fault += " (" + s.unfit.Error() + ")"
+	}
+	return fault
+}
+
+// isCertificateAlert goes by the text, as crypto/tls does not export the type of an alert from the peer.
+// Under TLS 1.2, "handshake failure" is the standard answer to a missing certificate.
+func isCertificateAlert(err error) bool {
+	alert, ok := errors.AsType[*net.OpError](err)
+	if !ok || alert.Op != "remote error" {
+		return false
+	}
+	text := alert.Err.Error()
+	return strings.Contains(text, "certificate") || strings.Contains(text, "handshake failure") || strings.Contains(text, "access denied")
+}
+
+// isCertificateRefusal tells Explain's ErrUnauthorized from a broker's, which has a code.
+func isCertificateRefusal(err error) bool {
+	flat := jms.Classify(err)
+	return flat.Kind == jms.ErrUnauthorized && flat.Code == ""
+}
