@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/jms-connector/jms-connector/plugin/server"
+	"github.com/jms-connector/jms-connector/providers/amqp"
 	"github.com/jms-connector/jms-connector/providers/embedded"
 	"github.com/jms-connector/jms-connector/providers/openwire"
 	"github.com/jms-connector/jms-connector/providers/solace"
@@ -10,5 +11,5 @@ import (
 )
 
 func main() {
-	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), solace.Provider()})
+	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), solace.Provider(), amqp.Provider()})
 }

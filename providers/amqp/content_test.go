@@ -110,7 +110,7 @@ func TestACopyKeepsAnyBodyWhole(t *testing.T) {
 }
 
 func TestACopyKeepsThePropertiesTypes(t *testing.T) {
-	properties := map[string]any{"at": time.UnixMilli(5).UTC(), "n": uint16(7), "list": []int32{1}, "replaced": uint8(1)}
+	properties := map[string]any{"at": time.UnixMilli(5), "n": uint16(7), "list": []int32{1}, "replaced": uint8(1)}
 	m := decode(marshal(t, goamqp.Message{ApplicationProperties: properties, Value: "hi"}), jms.Destination{Name: "q"}, dialect{}, sizeCap)
 	m.Properties = jms.Overlay(m.Properties, []jms.Entry{{Key: "replaced", Value: jms.String("new")}})
 	encoded, err := encode(nil, m, "ID:1", dialect{}, time.Now())

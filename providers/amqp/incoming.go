@@ -63,6 +63,10 @@ func (s sections) headers(from jms.Destination, broker dialect) jms.Headers {
 	if ttl := uint32(s.header.At(headerTTL).Uint()); h.Expiration == 0 && ttl > 0 {
 		h.Expiration = time.Now().UnixMilli() + int64(ttl)
 	}
+	// RabbitMQ's classic queues keep no count, but always say whether a delivery is the first.
+	if first := s.header.At(headerFirstAcquirer); broker.rabbitMQ && !first.Bool() {
+		h.DeliveryCount = max(h.DeliveryCount, 2)
+	}
 	h.Redelivered = h.DeliveryCount > 1
 	return h
 }

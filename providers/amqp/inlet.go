@@ -14,6 +14,13 @@ import (
 
 const selectorFilter = "apache.org:selector-filter:string"
 
+// A drain that uses all its credit gets no answer, and Artemis may still be finishing it when the next one comes. It then
+// answers the new one as empty without looking, which can carry over to the one after, or it overlooks the new one.
+const (
+	staleAnswers = 4
+	drainRepeat  = time.Second
+)
+
 // inlet is a receiving link. One goroutine at a time takes from it.
 type inlet struct {
 	*link
@@ -21,8 +28,8 @@ type inlet struct {
 	from     jms.Destination
 	// taken is how many messages have been taken from the library.
 	taken uint64
-	// drainOpen says that the last drain ended for want of credit, so that the broker has not said that it is over.
-	drainOpen bool
+	// doubts is how many empty answers to a drain are not to be believed.
+	doubts int
 }
 
 func (c *connection) attachReceiver(ctx context.Context, address string, t *tap, options goamqp.ReceiverOptions) (*inlet, error) {
@@ -89,22 +96,28 @@ func (in *inlet) waiting() int { return int(in.tap.state().arrived - in.taken) }
 
 // pull has the broker send what it has now, up to n messages, unless some are waiting already.
 func (in *inlet) pull(ctx context.Context, n uint64) error {
-	// Artemis may answer a drain with the end of the one before it, so an empty answer is then asked for again.
-	for doubtful := true; doubtful && in.waiting() == 0; {
-		doubtful = in.drainOpen
+	for in.waiting() == 0 {
+		believed := in.doubts == 0
+		in.doubts = max(in.doubts-1, 0)
 		if err := in.drain(ctx, n); err != nil {
 			in.tap.allow(0, false)
 			return err
 		}
-		in.drainOpen = uint64(in.waiting()) >= n
+		if uint64(in.waiting()) >= n {
+			in.doubts = staleAnswers
+		}
+		if believed {
+			break
+		}
 	}
 	return nil
 }
 
 func (in *inlet) drain(ctx context.Context, n uint64) error {
 	in.tap.allow(in.taken+n, true)
-	timeout := time.NewTimer(in.common.RequestTimeout)
+	timeout, again := time.NewTimer(in.common.RequestTimeout), time.NewTicker(drainRepeat)
 	defer timeout.Stop()
+	defer again.Stop()
 	for {
 		switch state := in.tap.state(); {
 		case state.ended:
@@ -114,6 +127,8 @@ func (in *inlet) drain(ctx context.Context, n uint64) error {
 		}
 		select {
 		case <-in.tap.changed:
+		case <-again.C:
+			in.tap.repeatDrain()
 		case <-in.Done():
 			return in.Err()
 		case <-timeout.C:

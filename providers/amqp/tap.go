@@ -109,8 +109,21 @@ func (t *tap) allow(total uint64, drain bool) {
 		return
 	}
 	t.limit = t.count + credit
+	t.flow(drain)
+}
+
+// repeatDrain gives no new credit.
+func (t *tap) repeatDrain() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.ended && int32(t.limit-t.count) > 0 {
+		t.flow(true)
+	}
+}
+
+func (t *tap) flow(drain bool) {
 	t.socket.inject(wire.Frame{Channel: t.channel, Kind: wire.Flow, Fields: wire.Fields{
 		wire.Uint(t.nextTransfer), wire.Uint(sessionWindow), wire.Uint(0), wire.Uint(sessionWindow),
-		wire.Uint(t.handle), wire.Uint(t.count), wire.Uint(credit), nil, wire.Bool(drain),
+		wire.Uint(t.handle), wire.Uint(t.count), wire.Uint(t.limit - t.count), nil, wire.Bool(drain),
 	}})
 }
