@@ -108,7 +108,7 @@ func loginError(err error, refusal *goamqp.Error, clientID string) error {
 	const refusedCredentials = "auth failed with code 0x1"
 	switch {
 	case refusal != nil && refusal.Condition == goamqp.ErrCondInvalidField && clientID != "":
-		inUse := jms.InUsef("another connection has the client id %q", clientID)
+		inUse := jms.InUsef("the client id %q is already in use by another connection", clientID)
 		inUse.Code = string(refusal.Condition)
 		return inUse
 	case refusal != nil:

@@ -21,7 +21,7 @@ var urlSyntax = hostlist.Syntax{
 
 // Provider declares the AMQP provider.
 func Provider() schemas.Provider {
-	const onArtemis = "on Artemis, use an activemq:// URL, which has transactions"
+	const onArtemis = "on Artemis, an activemq:// URL has transactions"
 	return schemas.Provider{
 		Name:    "amqp",
 		Label:   "AMQP 1.0",
@@ -32,8 +32,8 @@ func Provider() schemas.Provider {
 		RunAgainst:    "Artemis 2.57, with Qpid JMS 2.7 as the peer; RabbitMQ 4.2, queues only; TLS through a terminating proxy",
 		NotRunAgainst: "any other broker, such as Azure Service Bus, Qpid or ActiveMQ Classic; clusters; a broker's own TLS; SASL EXTERNAL",
 		Advice: []schemas.Advice{
-			{Field: "use_transaction", Text: "pass --use-transaction=false, which a move needs as it is transacted by default, or, " + onArtemis},
-			{Field: "delivery_policy", Text: "at_most_once needs a commit to be sure that a message is settled; use at_least_once or, " + onArtemis},
+			{Field: "use_transaction", Text: "set it to false (a move needs --use-transaction=false, as it is transacted by default); " + onArtemis},
+			{Field: "delivery_policy", Text: "at_most_once needs a commit to be sure that a message is settled, so use at_least_once; " + onArtemis},
 		},
 		NewSettings: func() schemas.ProviderSettings { return &settings{stores: certstore.NewSettings()} },
 	}

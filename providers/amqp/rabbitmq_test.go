@@ -32,7 +32,7 @@ func startRabbitMQ(t *testing.T) schemas.Connection {
 	t.Helper()
 	dir, port, epmdPort := t.TempDir(), freePort(t), freePort(t)
 	config := fmt.Sprintf("listeners.tcp.1 = 127.0.0.1:%s\ndistribution.listener.interface = 127.0.0.1\n"+
-		"default_queue_type = quorum\ndisk_free_limit.absolute = 1MB\nlog.console = true\nlog.console.level = error\n", port)
+		"disk_free_limit.absolute = 1MB\nlog.console = true\nlog.console.level = error\n", port)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "rabbitmq.conf"), []byte(config), 0o600))
 	start := func(program string, arguments ...string) {
 		cmd := exec.Command(program, arguments...)
@@ -58,13 +58,16 @@ func startRabbitMQ(t *testing.T) schemas.Connection {
 	return settings
 }
 
-// TestRabbitMQ is run by "make test-rabbitmq", which leaves out the shared suite's cases that need topics or client ids.
+// TestRabbitMQ is run by "make test-rabbitmq", which leaves out the shared suite's cases that need topics or
+// client ids, or a delivery count above 2, which the classic queues that RabbitMQ makes do not keep.
 func TestRabbitMQ(t *testing.T) {
 	settings := startRabbitMQ(t)
 	t.Run("conformance", func(t *testing.T) {
 		queuesOnly := Provider()
 		queuesOnly.Capabilities = jms.Capabilities{Rejections: true}
-		providertest.Run(t, providertest.Harness{Provider: queuesOnly, Connection: settings, Limits: providertest.Limits{CountsAllFetched: true}})
+		// A send that crosses the deletion of a temporary queue ends with its link, and so with an unknown outcome.
+		limits := providertest.Limits{CountsAllFetched: true, OwnerlessQueues: true}
+		providertest.Run(t, providertest.Harness{Provider: queuesOnly, Connection: settings, Limits: limits})
 	})
 	t.Run("what it lacks is refused, and nothing is taken", func(t *testing.T) {
 		b := newBed(t, settings)
@@ -107,7 +110,9 @@ func TestRabbitMQ(t *testing.T) {
 		elsewhere := settings
 		elsewhere.Provider = schemas.Values{{ID: "virtual_host", Text: "vhost:missing"}}
 		_, err := dialerFor(t, elsewhere).Dial(t.Context(), "")
-		require.ErrorContains(t, err, "missing")
+		require.ErrorIs(t, err, jms.ErrUnavailable, "RabbitMQ hangs up, and gives no reason")
+		elsewhere.Provider[0].Text = "vhost:/"
+		newBed(t, elsewhere)
 	})
 	t.Run("copies are whole", func(t *testing.T) { requireWholeCopies(newBed(t, settings)) })
 }

@@ -57,6 +57,9 @@ func (java javaClient) messages() []javaMessage {
 		// Artemis gives a body that its client never wrote to as four zeros, and that client does not reset its object stream.
 		noBytes, object = `"AAAAAA=="`, `"rO0ABXQAAmhp"`
 	}
+	if java.qpid {
+		object = `"rO0ABXQAAmhp"`
+	}
 	messages := []javaMessage{
 		{testbed.PeerText("a😀b\x00 \"é\"\r\n"), "text", `"a😀b\u0000 \"é\"\r\n"`},
 		{testbed.PeerText(""), "text", `""`},
@@ -223,6 +226,9 @@ func TestWeReadJavasEmojiAndNUL(t *testing.T) {
 
 func TestAnUnpairedSurrogateIsAnErrorAndIsDeadLetteredIntact(t *testing.T) {
 	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		if java.qpid {
+			t.Skip("AMQP's strings are UTF-8, in which Qpid JMS cannot send one")
+		}
 		units := []uint16{'a', 0xD83D, 'b'}
 		ids := java.Send(t, q.String(),
 			testbed.PeerMessage{Class: "TextMessage", TextUnits: units},

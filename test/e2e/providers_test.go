@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/jms-connector/jms-connector/schemas"
@@ -30,8 +32,9 @@ var (
 	embedded = jmsProvider("embedded", func(t *testing.T) string { return testbed.EmbeddedURL(t) })
 	activeMQ = jmsProvider("activemq", func(t *testing.T) string { return testbed.ActiveMQFor(t).URL() })
 	artemis  = jmsProvider("artemis", func(t *testing.T) string { return testbed.ArtemisFor(t).URL() })
+	amqp     = jmsProvider("amqp", func(t *testing.T) string { return testbed.ArtemisFor(t).AMQPURL() })
 	// providers gains Solace in the builds that can reach it.
-	providers = []provider{embedded, activeMQ}
+	providers = []provider{embedded, activeMQ, amqp}
 )
 
 func (p provider) queueAt(t *testing.T, connection schemas.Connection) queue {
@@ -51,11 +54,27 @@ func queueWithPeer(t *testing.T) (queue, *testbed.Peer) {
 	return queueOn(t, broker), broker.Peer(t)
 }
 
+// transactedTests use a transaction, which the AMQP provider refuses.
+var transactedTests = []string{
+	"TestTheTimedModesEndAtTheirCountOrTimeout", "TestCommandsRunAtOnceAndTheClientModeSettlesThem",
+	"TestKillingThePluginFailsAGetAndLosesNothing", "TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch",
+	"TestKillingTheHostEndsThePluginAndLosesNothing", "TestASignalledGetRollsItsTransactionBack", "TestABadDocumentFailsItsBatchAndOnlyThat",
+	"TestJavaReadsItsMessagesIntactAfterAPeekAndAMove", "TestACommandAnswersJavasRequests",
+}
+
+func (p provider) skipIfUnable(t *testing.T) {
+	t.Helper()
+	if test, _, _ := strings.Cut(t.Name(), "/"); p.name == amqp.name && slices.Contains(transactedTests, test) {
+		t.Skip("the provider has no transactions")
+	}
+}
+
 // onEachProvider runs test in parallel on a new queue of each provider.
 func onEachProvider(t *testing.T, test func(t *testing.T, q queue)) {
 	for _, p := range providers {
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
+			p.skipIfUnable(t)
 			test(t, p.queueAt(t, p.connect(t)))
 		})
 	}
@@ -68,11 +87,13 @@ type javaClient struct {
 	flat bool
 	// core: the client speaks Artemis's own protocol, in which a message has another id than in OpenWire.
 	core bool
+	// qpid: the client is Qpid JMS, and both ends speak AMQP.
+	qpid bool
 }
 
 func (java javaClient) needEmojiInValues(t *testing.T) {
 	t.Helper()
-	if java.flat && !java.core {
+	if java.flat && !java.core && !java.qpid {
 		t.Skip("between Artemis and Classic's Java client, an emoji or a NUL in a property or a map is garbled, whoever is at the other end")
 	}
 }
@@ -88,6 +109,11 @@ func withEachJavaClient(t *testing.T, test func(t *testing.T, q queue, java java
 	t.Run("artemis", func(t *testing.T) {
 		t.Parallel()
 		test(t, artemis.queueAt(t, artemis.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).Peer(t), flat: true})
+	})
+	t.Run("amqp", func(t *testing.T) {
+		t.Parallel()
+		amqp.skipIfUnable(t)
+		test(t, amqp.queueAt(t, amqp.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).QpidPeer(t), flat: true, qpid: true})
 	})
 	t.Run("artemis-core", func(t *testing.T) {
 		t.Parallel()

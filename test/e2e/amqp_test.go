@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/test/testbed"
+)
+
+func TestAMQPRefusesWhatNeedsATransactionBeforeConnecting(t *testing.T) {
+	t.Parallel()
+	flags := []string{"--url", "amqp://" + deadAddress(t), "--destination", "q"}
+	for want, c := range map[string]command{
+		"--use-transaction: is not supported by the amqp provider": hostSim("send", "--use-transaction"),
+		"--use-transaction=false":                                  hostSim("move", "--to", "other"),
+		"use at_least_once":                                        hostSim("listen", "--delivery-policy", "at_most_once"),
+	} {
+		refusal := c.with(flags...).run(t, 2).stderr
+		assert.Contains(t, refusal, want)
+		assert.Contains(t, refusal, "activemq://")
+	}
+}
+
+func TestAnAMQPBrokerThatIsDownIsUnavailableAndNoSecretShows(t *testing.T) {
+	t.Parallel()
+	out := testConnection("amqp://user:hunter2@"+deadAddress(t)).run(t, 1)
+	out.failure(jms.ErrUnavailable)
+	assert.NotContains(t, out.stdout+out.stderr, "hunter2")
+}
+
+func TestAMoveOverAMQPKeepsQpidsMessagesIntact(t *testing.T) {
+	t.Parallel()
+	q, java := amqp.queueAt(t, amqp.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).QpidPeer(t), flat: true, qpid: true}
+	messages, target := java.messages(), q.another()
+	sendFromJava(t, java.Peer, q, messages)
+	assert.Len(t, q.getExactly(len(messages), "--peek").run(t, 0).records(), len(messages))
+	q.command("move", "--to", target.String(), "--use-transaction=false").run(t, 0)
+	for i, got := range java.Receive(t, target.String(), len(messages)) {
+		assert.Equal(t, content(messages[i].sent), content(got))
+	}
+	assert.Empty(t, q.drain())
+}
+
+func TestARequestOverAMQPGetsItsReply(t *testing.T) {
+	t.Parallel()
+	q := amqp.queueAt(t, amqp.connect(t))
+	replier := q.listenFor(1, "--exec", "tr a-z A-Z", "--reply").start(t).listening()
+	assert.Equal(t, []string{"PING"}, q.command("request").reading("ping").run(t, 0).bodies())
+	replier.wait(0)
+}
+
+func TestAnAMQPListenerWaitsForItsClientIDAfterACut(t *testing.T) {
+	t.Parallel()
+	q, proxy := amqp.queueAt(t, amqp.connect(t)), testbed.NewProxy(t, testbed.ArtemisFor(t).Addr())
+	through := q
+	through.connection.URL = "amqp://" + proxy.Addr()
+	listener := through.listenFor(1, "--client-id", q.name, "--reconnect-interval", "100").start(t).listening()
+	proxy.CutClientSide()
+	q.put("m")
+	listener.stderr.await("a refusal of the client id", func(text string, _ bool) bool { return strings.Contains(text, "already") })
+	proxy.Release()
+	assert.Equal(t, []string{"m"}, listener.wait(0).bodies())
+}
