@@ -1,0 +1,60 @@
+package designer
+
+import (
+	"context"
+
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// The calls that draw and check the forms.
+
+type nothing struct{}
+
+type description struct {
+	Descriptor schemas.Descriptor `json:"descriptor"`
+	Container  schemas.Values     `json:"container"`
+	// CopiesFile is the name, in the folder, of the file that gets what Get and Listen remove.
+	CopiesFile string `json:"copiesFile"`
+}
+
+func (s *Server) describe(ctx context.Context, _ nothing) (description, error) {
+	descriptor, err := s.descriptor(ctx)
+	return description{Descriptor: descriptor, Container: s.options.Container, CopiesFile: s.copies.name}, err
+}
+
+func (s *Server) descriptor(ctx context.Context) (descriptor schemas.Descriptor, err error) {
+	err = s.plugins.ask(nil, func(plugin *client.Plugin) (err error) {
+		descriptor, err = plugin.Describe(ctx)
+		return err
+	})
+	return descriptor, err
+}
+
+type validation struct {
+	forms
+	// Operation is empty to check the connection alone.
+	Operation schemas.Operation `json:"operation"`
+}
+
+func (s *Server) validate(ctx context.Context, request validation) (nothing, error) {
+	_, err := s.checked(ctx, request.Operation, request.forms)
+	return nothing{}, err
+}
+
+// checked gives a plugin that has just found the forms valid, and so is alive.
+func (s *Server) checked(ctx context.Context, operation schemas.Operation, f forms) (alive *client.Plugin, err error) {
+	err = s.plugins.ask(f.Container, func(plugin *client.Plugin) error {
+		alive = plugin
+		return plugin.Validate(ctx, operation, f.Connection, f.Settings)
+	})
+	return alive, err
+}
+
+func (s *Server) testConnection(ctx context.Context, request forms) (broker client.Broker, err error) {
+	err = s.plugins.ask(request.Container, func(plugin *client.Plugin) (err error) {
+		broker, err = plugin.TestConnection(ctx, request.Connection)
+		return err
+	})
+	return broker, err
+}

@@ -1,0 +1,88 @@
+package designer
+
+import (
+	"sync"
+	"time"
+
+	"github.com/jms-connector/jms-connector/profiles"
+)
+
+// maxRows is the most rows in a frame, and the most messages that Peek shows.
+const maxRows = 100
+
+// frame is the state of a run, with the latest of the rows since the frame before. The counts are exact.
+type frame struct {
+	Run       string `json:"run"`
+	ElapsedMS int64  `json:"elapsedMs"`
+	Done      int64  `json:"done"`
+	Failed    int64  `json:"failed"`
+	Rows      []row  `json:"rows,omitempty"`
+	// Link is the last event about the connection, and Source is where that says messages come from.
+	Link   profiles.EventType `json:"link,omitempty"`
+	Source string             `json:"source,omitempty"`
+	// Warning and LastError last until the next, as their rows may have been passed over.
+	Warning   string   `json:"warning,omitempty"`
+	LastError string   `json:"lastError,omitempty"`
+	Ended     bool     `json:"ended,omitempty"`
+	Failure   *failure `json:"failure,omitempty"`
+}
+
+// feed gathers what a run has done, in bounded memory. It is safe for concurrent use.
+type feed struct {
+	started time.Time
+	mu      sync.Mutex
+	frame   frame
+}
+
+func newFeed(run string) *feed { return &feed{started: time.Now(), frame: frame{Run: run}} }
+
+func (f *feed) update(change func(*frame)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.frame)
+}
+
+// add counts a row, as failed if it has an error.
+func (f *feed) add(r row) {
+	f.update(func(frame *frame) {
+		if r.Error == "" {
+			frame.Done++
+		} else {
+			frame.Failed, frame.LastError = frame.Failed+1, r.Error
+		}
+		if frame.Rows = append(frame.Rows, r); len(frame.Rows) > maxRows {
+			frame.Rows = frame.Rows[1:]
+		}
+	})
+}
+
+func (f *feed) warn(warning string) { f.update(func(frame *frame) { frame.Warning = warning }) }
+
+// event takes the news of a listener or a move.
+func (f *feed) event(event profiles.Event) {
+	switch event.Type {
+	case profiles.Connected:
+		f.update(func(frame *frame) { frame.Link, frame.Source, frame.Warning = event.Type, event.Destination, "" })
+	case profiles.Reconnecting, profiles.Standby:
+		f.update(func(frame *frame) { frame.Link, frame.Warning = event.Type, event.Err.Message })
+	case profiles.Stopped: // The last frame says so.
+	case profiles.Retrying, profiles.DeadLettered, profiles.DeadLetterFailed, profiles.Dropped:
+		f.add(newRow(outcome(event.Type), event.MessageID, event.Err))
+	default:
+		f.warn(event.Err.Message)
+	}
+}
+
+func (f *feed) next() (next frame) {
+	f.update(func(frame *frame) {
+		frame.ElapsedMS = time.Since(f.started).Milliseconds()
+		next, frame.Rows = *frame, nil
+	})
+	return next
+}
+
+func (f *feed) last(err error) frame {
+	last := f.next()
+	last.Ended, last.Failure = true, failureOf(err)
+	return last
+}

@@ -1,0 +1,79 @@
+package designer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+type peekRequest struct{ forms }
+
+// values turns any Get into a look at the head of its queue.
+func (r peekRequest) values() forms {
+	r.Settings = append(slices.Clone(r.Settings), schemas.Values{
+		{ID: "peek", Text: "true"}, {ID: "use_transaction"}, {ID: "receive_timeout"},
+		{ID: "receive_mode", Text: string(schemas.Limited)}, {ID: "max_messages", Text: strconv.Itoa(maxRows)},
+	}...)
+	return r.forms
+}
+
+func peek(ctx context.Context, plugin *client.Plugin, request peekRequest, feed *feed) error {
+	shown := 0
+	return receive(ctx, plugin, request.values(), feed, peeked, func(items []client.Item) error {
+		if shown += len(items); shown == maxRows {
+			feed.warn(fmt.Sprintf("Peek shows the first %d messages. The queue may have more.", maxRows))
+		}
+		return nil
+	})
+}
+
+func (s *Server) get(ctx context.Context, plugin *client.Plugin, request forms, feed *feed) error {
+	if err := s.copies.open(); err != nil {
+		return err
+	}
+	return receive(ctx, plugin, request, feed, taken, func(items []client.Item) error {
+		var messages []*profiles.Received
+		for i := range items {
+			if items[i].Err == nil { // The others stay on the broker.
+				messages = append(messages, &items[i].Received)
+			}
+		}
+		return s.copies.keep(messages...)
+	})
+}
+
+// receive runs a Get, and lets no message leave the broker before hold has succeeded for it.
+func receive(ctx context.Context, plugin *client.Plugin, f forms, feed *feed, what outcome, hold func([]client.Item) error) error {
+	getter, err := plugin.Get(ctx, f.Connection, f.Settings)
+	if err != nil {
+		return err
+	}
+	getter.OnWarning = feed.warn
+	for {
+		items, err := getter.Next(ctx)
+		switch {
+		case errors.Is(err, io.EOF), errors.Is(err, context.Canceled) && !getter.Transacted():
+			return getter.Commit()
+		case errors.Is(err, context.Canceled):
+			err = jms.Errorf(jms.ErrRolledBack, "the Get was stopped and rolled back, so the messages shown are still on the broker")
+		case err == nil:
+			err = hold(items)
+		}
+		if err != nil {
+			return cmp.Or(err, getter.Close())
+		}
+		getter.Ack()
+		for i := range items {
+			feed.add(messageRow(what, &items[i].Received, items[i].Err))
+		}
+	}
+}
