@@ -1,0 +1,54 @@
+// Builds elements. A string child always becomes text, never markup.
+
+export function el(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+}
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === 'function') element.addEventListener(name.replace(/^on/, ''), value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? '' : value);
+  }
+  setChildren(element, ...children);
+  return element;
+}
+
+// Empty children are left out, so one can be written as `condition && child`.
+export function setChildren(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+}
+
+export function button(id, label, onclick, style = '') {
+  return el('button', { id, type: 'button', class: style, onclick }, label);
+}
+
+export const code = (text) => el('code', {}, text);
+
+export const textBlock = (label, text, id) => el('pre', { id, tabindex: 0, role: 'group', 'aria-label': label }, text);
+
+export const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
+
+// A line of news that screen readers announce.
+export class Notice {
+  #shown = '';
+
+  constructor(id) {
+    this.element = el('p', { id, class: 'notice', role: 'status' });
+  }
+
+  show(tone, ...children) {
+    const line = el('span', {}, children);
+    if (this.#shown === tone + line.textContent) return;
+    this.#shown = tone + line.textContent;
+    this.element.className = `notice ${tone}`;
+    setChildren(this.element, line.textContent && line);
+  }
+
+  clear() {
+    this.show('');
+  }
+}

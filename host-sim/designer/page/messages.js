@@ -1,0 +1,67 @@
+// The list of a run's messages. Each opens to its body, properties and headers, all as text.
+
+import { el, setChildren, textBlock } from './dom.js';
+
+const maxRows = 100;
+const previewLength = 200;
+
+const outcomes = {
+  sent: ['Sent', 'ok'],
+  peeked: ['On broker', ''],
+  taken: ['Taken', 'ok'],
+  succeeded: ['Succeeded', 'ok'],
+  replayed: ['Replayed', 'ok'],
+  retrying: ['Retrying', 'warning'],
+  dead_lettered: ['Dead letter', 'error'],
+  dead_letter_failed: ['Held back', 'error'],
+  dropped: ['Dropped', 'error'],
+  outcome_unknown: ['Unknown', 'warning'],
+  failed: ['Failed', 'error'],
+};
+
+export class Messages {
+  // `extra`, if given, makes more content for an opened row.
+  constructor(id, empty, { newestFirst = false, extra } = {}) {
+    Object.assign(this, { newestFirst, extra });
+    this.element = el('ol', { id, class: 'messages', 'data-empty': empty });
+  }
+
+  clear() {
+    setChildren(this.element);
+  }
+
+  add(rows = []) {
+    for (const row of rows) this.element[this.newestFirst ? 'prepend' : 'append'](this.#item(row));
+    const oldestFirst = this.newestFirst ? [...this.element.children].reverse() : [...this.element.children];
+    // A row that is being read stays.
+    oldestFirst.slice(0, -maxRows).filter((item) => !item.matches(':focus-within, :has([open])')).forEach((item) => item.remove());
+  }
+
+  #item(row) {
+    const [label, tone] = outcomes[row.outcome] ?? [row.outcome, ''];
+    const preview = row.error ?? row.summary ?? row.body ?? '(empty)';
+    const details = el('details', {}, el('summary', {},
+      el('time', { datetime: row.at }, new Date(row.at).toLocaleTimeString('en-GB')),
+      el('span', { class: `badge ${tone}` }, label),
+      el('bdi', { class: 'preview' }, preview.slice(0, previewLength)),
+      el('span', { class: 'duration' }, row.duration)));
+    details.addEventListener('toggle', () => details.append(this.#content(row)), { once: true });
+    return el('li', {}, details);
+  }
+
+  #content(row) {
+    return el('div', { class: 'content' },
+      row.error && el('p', { class: 'problem' }, row.error),
+      row.body && textBlock('Body', row.body),
+      row.cuts?.map((cut) => el('p', { class: 'help' }, cut)),
+      table('Properties', row.properties),
+      table('Headers', row.headers ?? (row.messageId && [{ name: 'messageId', value: row.messageId }])),
+      this.extra?.(row));
+  }
+}
+
+export function table(caption, cells) {
+  return cells?.length > 0 && el('table', {}, el('caption', {}, caption),
+    cells.map(({ name, type, value }) => el('tr', {},
+      el('th', { scope: 'row' }, name), el('td', {}, el('bdi', {}, value), type && el('span', { class: 'unit' }, ` ${type}`)))));
+}
