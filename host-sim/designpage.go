@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/jms-connector/jms-connector/host-sim/designer"
-	"github.com/jms-connector/jms-connector/plugin/client"
 )
 
 func (h *host) designPageCommand() *cobra.Command {
@@ -12,19 +11,15 @@ func (h *host) designPageCommand() *cobra.Command {
 		Use:   "design",
 		Short: "Serve a page to design, try and save a process in the browser",
 		Long: `Serve the design page on 127.0.0.1, and print its URL. Whoever has that URL can act as you, so keep it to yourself.
+Saved processes, and copies of the messages that the page removes, go into the current folder.
 Ctrl-C stops the page's listeners cleanly, and ends.`,
 		Example: `  host-sim design
-  host-sim design --port 8800 --folder integrations`,
+  host-sim design --port 8800`,
 		Args: noArguments,
 	}
 	port := command.Flags().Uint16("port", 0, "The port's `number`. Without it, a free one.")
-	folder := command.Flags().String("folder", ".", "The `folder` for saved process files, and for copies of the messages that the page removes.")
 	command.RunE = func(*cobra.Command, []string) error {
-		h.plugin.Close() // The server keeps its own, which it replaces after a crash.
-		server, err := designer.Listen(designer.Options{
-			Port: int(*port), Folder: *folder, Container: h.container, Logf: h.logf,
-			Launch: func() (*client.Plugin, error) { return client.Launch(h.options) },
-		})
+		server, err := designer.Listen(designer.Options{Port: int(*port), Supervisor: h.supervisor, Container: h.container, Logf: h.logf})
 		if err != nil {
 			return err
 		}

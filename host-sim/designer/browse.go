@@ -32,7 +32,7 @@ type profile struct {
 
 func (s *Server) browse(ctx context.Context, request forms) (catalog, error) {
 	var found profiles.Catalog
-	err := s.plugins.ask(request.Container, func(plugin *client.Plugin) (err error) {
+	err := s.ask(ctx, request.Container, func(plugin *client.Plugin) (err error) {
 		found, err = plugin.Browse(ctx, request.Connection, request.Settings)
 		return err
 	})

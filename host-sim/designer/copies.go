@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -16,8 +15,8 @@ import (
 // copies is the file that gets each message before the page removes it from a broker. A tab may close, or show
 // only a part, so the page itself is never the only holder. The lines are envelopes that "send --jsonl" reads.
 type copies struct {
-	folder, name string
-	logf         func(format string, args ...any)
+	name string
+	logf func(format string, args ...any)
 
 	writing sync.Mutex
 	file    *os.File
@@ -30,12 +29,12 @@ type copies struct {
 	synced  int64
 }
 
-func newCopies(folder string, logf func(format string, args ...any)) *copies {
-	name := fmt.Sprintf("removed-%s-%s.jsonl", time.Now().Format("20060102-1504"), strings.ToLower(rand.Text()[:4]))
-	return &copies{folder: folder, name: name, logf: logf}
+func newCopies(logf func(format string, args ...any)) *copies {
+	name := fmt.Sprintf("removed-%s-%s.jsonl", time.Now().Format("20060102-1504"), shortID())
+	return &copies{name: name, logf: logf}
 }
 
-func (c *copies) path() string { return filepath.Join(c.folder, c.name) }
+func shortID() string { return strings.ToLower(rand.Text()[:4]) }
 
 // open must succeed before anything is taken. If the user has moved or deleted the file, it starts another.
 func (c *copies) open() error {
@@ -51,14 +50,14 @@ func (c *copies) open() error {
 			return cannotCopy(err)
 		}
 	}
-	file, err := os.OpenFile(c.path(), os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(c.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
 	if errors.Is(err, os.ErrExist) && c.file != nil { // An editor has saved it anew.
-		file, err = os.OpenFile(c.path(), os.O_WRONLY|os.O_APPEND, 0)
+		file, err = os.OpenFile(c.name, os.O_WRONLY|os.O_APPEND, 0)
 	}
 	if err != nil {
 		return cannotCopy(err)
 	}
-	if folder, err := os.Open(c.folder); err == nil {
+	if folder, err := os.Open("."); err == nil {
 		_ = folder.Sync() // Windows cannot, and need not.
 		_ = folder.Close()
 	}
@@ -71,7 +70,7 @@ func (c *copies) open() error {
 
 func (c *copies) isInPlace() bool {
 	held, err := c.file.Stat()
-	named, errNamed := os.Stat(c.path())
+	named, errNamed := os.Stat(c.name)
 	return err == nil && errNamed == nil && os.SameFile(held, named)
 }
 
@@ -116,13 +115,13 @@ func (c *copies) write(lines []byte) (int64, error) {
 	}
 	if written, err := c.file.Write(lines); err != nil {
 		// Half a line would spoil the next one.
-		if info, errStat := c.file.Stat(); errStat != nil || os.Truncate(c.path(), info.Size()-int64(written)) != nil {
+		if info, errStat := c.file.Stat(); errStat != nil || os.Truncate(c.name, info.Size()-int64(written)) != nil {
 			c.broken = cannotCopy(err)
 		}
 		return 0, cannotCopy(err)
 	}
 	if c.size == 0 {
-		c.logf("messages that the page removes are copied to %s", c.path())
+		c.logf("messages that the page removes are copied to %s", c.name)
 	}
 	c.size += int64(len(lines))
 	return c.size, nil
@@ -137,7 +136,7 @@ func (c *copies) close() error {
 	if err := c.file.Close(); err != nil || !unused {
 		return err
 	}
-	return os.Remove(c.path())
+	return os.Remove(c.name)
 }
 
 func cannotCopy(err error) error {

@@ -2,7 +2,9 @@ package designer
 
 import (
 	"context"
+	"slices"
 
+	"github.com/jms-connector/jms-connector/host-sim/process"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -14,17 +16,36 @@ type nothing struct{}
 type description struct {
 	Descriptor schemas.Descriptor `json:"descriptor"`
 	Container  schemas.Values     `json:"container"`
-	// CopiesFile is the name, in the folder, of the file that gets what Get and Listen remove.
-	CopiesFile string `json:"copiesFile"`
+	// CopiesFile gets what Get and Listen remove.
+	CopiesFile string     `json:"copiesFile"`
+	Starts     []kindForm `json:"starts"`
+	Steps      []kindForm `json:"steps"`
+}
+
+type kindForm struct {
+	Kind   process.Kind    `json:"kind"`
+	Fields []schemas.Field `json:"fields"`
+}
+
+func kindForms(kinds []process.Kind, descriptor schemas.Descriptor) (forms []kindForm) {
+	for _, kind := range kinds {
+		// A design has one connection.
+		fields := slices.DeleteFunc(kind.Fields(descriptor), func(field schemas.Field) bool { return field.ID == process.ConnectionField })
+		forms = append(forms, kindForm{Kind: kind, Fields: fields})
+	}
+	return forms
 }
 
 func (s *Server) describe(ctx context.Context, _ nothing) (description, error) {
 	descriptor, err := s.descriptor(ctx)
-	return description{Descriptor: descriptor, Container: s.options.Container, CopiesFile: s.copies.name}, err
+	return description{
+		Descriptor: descriptor, Container: s.options.Container, CopiesFile: s.copies.name,
+		Starts: kindForms(process.StartKinds(), descriptor), Steps: kindForms(process.StepKinds(), descriptor),
+	}, err
 }
 
 func (s *Server) descriptor(ctx context.Context) (descriptor schemas.Descriptor, err error) {
-	err = s.plugins.ask(nil, func(plugin *client.Plugin) (err error) {
+	err = s.ask(ctx, nil, func(plugin *client.Plugin) (err error) {
 		descriptor, err = plugin.Describe(ctx)
 		return err
 	})
@@ -44,7 +65,7 @@ func (s *Server) validate(ctx context.Context, request validation) (nothing, err
 
 // checked gives a plugin that has just found the forms valid, and so is alive.
 func (s *Server) checked(ctx context.Context, operation schemas.Operation, f forms) (alive *client.Plugin, err error) {
-	err = s.plugins.ask(f.Container, func(plugin *client.Plugin) error {
+	err = s.ask(ctx, f.Container, func(plugin *client.Plugin) error {
 		alive = plugin
 		return plugin.Validate(ctx, operation, f.Connection, f.Settings)
 	})
@@ -52,7 +73,7 @@ func (s *Server) checked(ctx context.Context, operation schemas.Operation, f for
 }
 
 func (s *Server) testConnection(ctx context.Context, request forms) (broker client.Broker, err error) {
-	err = s.plugins.ask(request.Container, func(plugin *client.Plugin) (err error) {
+	err = s.ask(ctx, request.Container, func(plugin *client.Plugin) (err error) {
 		broker, err = plugin.TestConnection(ctx, request.Connection)
 		return err
 	})

@@ -3,9 +3,13 @@ package designer
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
+	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
 )
 
 type listenRequest struct {
@@ -17,12 +21,13 @@ type listenRequest struct {
 var errTrial = errors.New("the design page was told to fail each execution")
 
 // listen runs a listener whose execution is to copy the message to disk. One that is to fail copies
-// it too, since under some settings a failure is the end of a message.
-func (s *Server) listen(ctx context.Context, plugin *client.Plugin, request listenRequest, feed *feed) error {
+// it too, since under some settings a failure is the end of a message. It goes on after a crash of the plugin.
+func (s *Server) listen(ctx context.Context, _ *client.Plugin, request listenRequest, feed *feed) error {
 	if err := s.copies.open(); err != nil {
 		return err
 	}
-	return plugin.Listen(ctx, request.Connection, request.Settings, client.Handler{
+	var done atomic.Int64
+	handler := client.Handler{
 		OnEvent: feed.event,
 		Execute: func(_ context.Context, execution *client.Execution) error {
 			started := time.Now()
@@ -38,8 +43,20 @@ func (s *Server) listen(ctx context.Context, plugin *client.Plugin, request list
 			r := messageRow(succeeded, &execution.Received, nil)
 			r.Duration = time.Since(started).Round(10 * time.Microsecond).String()
 			feed.add(r)
+			done.Add(1)
 			return nil
 		},
+	}
+	restarting := func(cause error) {
+		s.logRestart(cause)
+		feed.event(profiles.Event{Type: profiles.Reconnecting, Err: jms.Because(jms.ErrUnavailable, "restarting the plugin", cause)})
+	}
+	return s.options.Supervisor.Run(ctx, restarting, func(plugin *client.Plugin) error {
+		settings, wanted := supervisor.Remaining(request.Settings, "stop_after", done.Load())
+		if !wanted {
+			return nil
+		}
+		return plugin.WithContainer(request.Container).Listen(ctx, request.Connection, settings, handler)
 	})
 }
 

@@ -1,55 +1,27 @@
 package designer
 
 import (
-	"sync"
+	"context"
 
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// plugins keeps one plugin process, and replaces it once it is found to have crashed.
-type plugins struct {
-	launch func() (*client.Plugin, error)
-	logf   func(format string, args ...any)
+// maxRestarts keeps a user from waiting for ever on a plugin that no longer starts.
+const maxRestarts = 3
 
-	mu      sync.Mutex
-	current *client.Plugin
-}
-
-// ask makes a call that changes nothing on a broker, and so can be made again if the plugin is gone.
-func (p *plugins) ask(container schemas.Values, call func(*client.Plugin) error) error {
-	var gone *client.Plugin
-	for {
-		plugin, err := p.other(gone)
-		if err != nil {
-			return err
+// ask makes a call that changes nothing on a broker, and so can be made again on a new plugin after a crash.
+func (s *Server) ask(ctx context.Context, container schemas.Values, call func(*client.Plugin) error) error {
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	restarts := 0
+	restarting := func(cause error) {
+		s.logRestart(cause)
+		if restarts++; restarts == maxRestarts {
+			giveUp()
 		}
-		if err = call(plugin.WithContainer(container)); !client.IsPluginGone(err) || gone != nil {
-			return err
-		}
-		gone = plugin
 	}
+	return s.options.Supervisor.Run(ctx, restarting, func(plugin *client.Plugin) error { return call(plugin.WithContainer(container)) })
 }
 
-// other gives the current plugin, or a new one if that is the one that is gone.
-func (p *plugins) other(gone *client.Plugin) (_ *client.Plugin, err error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if gone != nil && gone == p.current {
-		p.logf("restarting the plugin, which has ended")
-		gone.Close()
-		p.current = nil
-	}
-	if p.current == nil {
-		p.current, err = p.launch()
-	}
-	return p.current, err
-}
-
-func (p *plugins) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.current != nil {
-		p.current.Close()
-	}
-}
+func (s *Server) logRestart(cause error) { s.options.Logf("restarting the plugin: %v", cause) }

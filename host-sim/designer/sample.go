@@ -1,17 +1,13 @@
 package designer
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
-
-	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
@@ -137,16 +133,8 @@ func sampleText(format string) string {
 }
 
 func fits(document, schema []byte) bool {
-	const name = "urn:profile"
-	compiler := jsonschema.NewCompiler()
-	compiler.Draft = jsonschema.Draft7
-	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, jms.ErrUnsupported }
-	if compiler.AddResource(name, bytes.NewReader(schema)) != nil {
-		return false
-	}
-	compiled, err := compiler.Compile(name)
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber()
-	var value any // The validator takes nothing more precise.
-	return err == nil && decoder.Decode(&value) == nil && compiled.Validate(value) == nil
+	var settings schemas.Send
+	problems := schemas.Decode(schemas.Values{{ID: "destination", Text: "sample"}, {ID: "payload_schema", Text: string(schema)}}, &settings)
+	_, _, err := profiles.NewEncoder(settings, len(document), &problems).Encode(&profiles.Document{Body: document})
+	return problems == nil && err == nil
 }

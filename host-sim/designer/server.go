@@ -11,13 +11,11 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 	"time"
 
+	"github.com/jms-connector/jms-connector/host-sim/supervisor"
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
@@ -27,46 +25,31 @@ var embedded embed.FS
 // Options configure a Server.
 type Options struct {
 	// Port is on 127.0.0.1. Without it, a free one is taken.
-	Port int
-	// Folder gets the process files, and the copies of the messages that the page removes from a broker.
-	Folder string
-	// Launch starts the plugin, at first and after each crash.
-	Launch func() (*client.Plugin, error)
+	Port       int
+	Supervisor *supervisor.Supervisor
 	// Container fills in the page's container properties.
 	Container schemas.Values
 	// Logf is told what the page does to brokers and files, and never a setting's value.
 	Logf func(format string, args ...any)
 }
 
-// Server is the design page's server.
+// Server is the design page's server. It writes its files into the working directory, so
+// that a relative path means the same in the page and in a saved process.
 type Server struct {
 	options  Options
 	listener net.Listener
 	token    string
-	plugins  plugins
 	runs     runs
 	copies   *copies
 }
 
 // Listen binds the port. Serve must follow.
 func Listen(options Options) (*Server, error) {
-	folder, err := filepath.Abs(options.Folder)
-	if err == nil {
-		_, err = os.Stat(folder + string(filepath.Separator) + ".")
-	}
-	if err != nil {
-		return nil, jms.Because(jms.ErrInvalidConfig, "cannot use the folder", err)
-	}
-	options.Folder = folder
 	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(options.Port)))
 	if err != nil {
 		return nil, jms.Because(jms.ErrInvalidConfig, "cannot serve the design page", err)
 	}
-	return &Server{
-		options: options, listener: listener, token: rand.Text(),
-		plugins: plugins{launch: options.Launch, logf: options.Logf},
-		copies:  newCopies(folder, options.Logf),
-	}, nil
+	return &Server{options: options, listener: listener, token: rand.Text(), copies: newCopies(options.Logf)}, nil
 }
 
 // URL is the page's address. The token is in its path and not in a cookie, which a browser would send to every port of the machine.
@@ -94,9 +77,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	stop()
 	s.runs.close()
 	// Shutdown would wait for the connections that a browser opens ahead of need.
-	err = errors.Join(err, server.Close(), s.copies.close())
-	s.plugins.close()
-	return err
+	return errors.Join(err, server.Close(), s.copies.close())
 }
 
 func (s *Server) routes() http.Handler {
@@ -107,6 +88,8 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("POST /api/validate", answer(s.validate))
 	mux.Handle("POST /api/test-connection", answer(s.testConnection))
 	mux.Handle("POST /api/browse", answer(s.browse))
+	mux.Handle("POST /api/preview", answer(s.preview))
+	mux.Handle("POST /api/save", answer(s.save))
 	mux.Handle("POST /api/stop", answer(s.stop))
 	mux.Handle("POST /api/send", stream(s, schemas.SendOperation, send))
 	mux.Handle("POST /api/peek", stream(s, schemas.GetOperation, peek))

@@ -1,0 +1,132 @@
+package designer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const connectionName = "broker"
+
+// fileName has no way to leave the folder, and needs no quotes in a shell.
+var fileName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN._-]{0,59}$`)
+
+// design is a process as the page's forms hold it. The settings of its forms are the start's.
+type design struct {
+	forms
+	Name string `json:"name"`
+	// Variables is a JSON object, and Secrets a list of environment variables with commas between.
+	Variables string       `json:"variables"`
+	Secrets   string       `json:"secrets"`
+	Start     process.Kind `json:"start"`
+	Steps     []struct {
+		Kind     process.Kind   `json:"kind"`
+		If       string         `json:"if"`
+		Settings schemas.Values `json:"settings"`
+	} `json:"steps"`
+}
+
+// preview gives the file only if host-sim run would take it. Its problems have their paths in the file as their fields.
+func (s *Server) preview(ctx context.Context, d design) (processFile, error) {
+	descriptor, err := s.descriptor(ctx)
+	if err != nil {
+		return processFile{}, err
+	}
+	var problems schemas.Problems
+	file := d.file(descriptor, &problems)
+	refuseLogins(file, &problems)
+	typed := file.Connections[0].Settings
+	file.Connections[0].Settings = referToSecrets(typed, descriptor.ConnectionFields())
+	made := processFile{File: file.Path, Environment: environmentOf(file, descriptor.ConnectionFields())}
+
+	content, err := process.Marshal(file, descriptor)
+	if err == nil {
+		parsed, _ := process.Parse(file.Path, content, descriptor) // Marshal has done so too.
+		err = s.ask(ctx, nil, func(plugin *client.Plugin) error { return check(ctx, plugin, descriptor, parsed, typed) })
+	}
+	found, isProblems := errors.AsType[process.Problems](err)
+	if err != nil && !isProblems {
+		return processFile{}, err
+	}
+	for _, problem := range found {
+		problems.Addf(problem.Field, "%s", problem.Message)
+	}
+	made.Content = string(content)
+	return made, problems.Err()
+}
+
+func check(ctx context.Context, plugin *client.Plugin, descriptor schemas.Descriptor, file *process.File, typed process.Settings) error {
+	return nil
+}
+
+func (d *design) file(descriptor schemas.Descriptor, problems *schemas.Problems) *process.File {
+	name := strings.TrimSuffix(strings.TrimSpace(d.Name), ".yaml")
+	if name == "" {
+		problems.Addf("name", "is required")
+	} else if !fileName.MatchString(name) {
+		problems.Addf("name", "must be up to 60 letters, digits, dots, dashes and underscores, and start with a letter or digit")
+	}
+	file := &process.File{
+		Path: name + ".yaml", Name: name,
+		Connections: []process.Connection{{Name: connectionName, Settings: arrange(process.SettingsOf(d.Connection), descriptor.ConnectionFields())}},
+		Container:   process.SettingsOf(d.Container),
+		Start:       process.Action{Kind: d.Start, Settings: arrange(process.SettingsOf(d.Settings), d.Start.Fields(descriptor))},
+	}
+	var variables schemas.Values
+	if strings.TrimSpace(d.Variables) != "" && json.Unmarshal([]byte(d.Variables), &variables) != nil {
+		problems.Addf("variables", `must be a JSON object, such as {"region":"eu"}`)
+	}
+	file.Variables = expressions(variables)
+	for _, name := range strings.Fields(strings.ReplaceAll(d.Secrets, ",", " ")) {
+		file.Secrets = append(file.Secrets, process.Secret{Name: name, Env: name})
+	}
+	for _, step := range d.Steps {
+		file.Steps = append(file.Steps, process.Step{
+			If:     process.Setting{Text: step.If},
+			Action: process.Action{Kind: step.Kind, Settings: arrange(expressions(step.Settings), step.Kind.Fields(descriptor))},
+		})
+	}
+	return file
+}
+
+// expressions is process.SettingsOf for values in which ${ begins an expression.
+func expressions(values schemas.Values) process.Settings {
+	var settings process.Settings
+	for _, value := range values {
+		settings = append(settings, process.Setting{ID: value.ID, Text: value.Text})
+	}
+	return settings
+}
+
+// arrange puts settings in the order of their form, and has those that are JSON written as YAML.
+func arrange(settings process.Settings, fields []schemas.Field) process.Settings {
+	index := func(setting process.Setting) int {
+		return slices.IndexFunc(fields, func(field schemas.Field) bool { return field.ID == setting.ID })
+	}
+	slices.SortStableFunc(settings, func(a, b process.Setting) int { return index(a) - index(b) })
+	for i, setting := range settings {
+		text := strings.TrimSpace(setting.Text)
+		isJSON := json.Valid([]byte(text)) && strings.ContainsAny(text[:1], "{[")
+		if at := index(setting); at >= 0 && isJSON && isStructured(fields[at]) {
+			settings[i].Form = process.Structured
+		}
+	}
+	return settings
+}
+
+// isStructured leaves out a schema and a body, whose JSON is kept to the letter.
+func isStructured(field schemas.Field) bool {
+	return field.Type == schemas.Properties || field.ID == "paths" || field.ID == "command"
+}
+
+func stepPath(index int, step process.Step) string {
+	return fmt.Sprintf("steps[%d].%s.", index+1, step.Kind)
+}

@@ -1,0 +1,66 @@
+package designer
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const credentialWords = `authorization|cookie|password|passwd|secret|token|api[-_]?key`
+
+var (
+	credentialName = regexp.MustCompile(`(?i)` + credentialWords)
+	// login finds a password before a URL's host, or a credential among its options, unless that is an expression.
+	login = regexp.MustCompile(`(?i)//[^/:]*:(?:[^$]|\$[^{]).*@|[?&;][^=&;]*(?:` + credentialWords + `)[^=&;]*=(?:[^$]|\$[^{])`)
+)
+
+// referToSecrets replaces each secret that was typed in with the name of an environment variable.
+func referToSecrets(settings process.Settings, fields []schemas.Field) process.Settings {
+	settings = slices.Clone(settings)
+	for i, setting := range settings {
+		if isSecret(setting.ID, fields) {
+			settings[i] = process.Setting{ID: setting.ID + "_env", Text: "BROKER_" + strings.ToUpper(setting.ID)}
+		}
+	}
+	return settings
+}
+
+func isSecret(id string, fields []schemas.Field) bool {
+	return slices.ContainsFunc(fields, func(field schemas.Field) bool { return field.Secret && field.ID == id })
+}
+
+func environmentOf(file *process.File, connectionFields []schemas.Field) (names []string) {
+	for _, setting := range file.Connections[0].Settings {
+		if id, ok := strings.CutSuffix(setting.ID, "_env"); ok && isSecret(id, connectionFields) {
+			names = append(names, setting.Text)
+		}
+	}
+	for _, secret := range file.Secrets {
+		names = append(names, secret.Env)
+	}
+	return names
+}
+
+// refuseLogins finds the secrets that are typed into ordinary fields, where they can be told by their place or their name.
+func refuseLogins(file *process.File, problems *schemas.Problems) {
+	const advice = "which would be saved; list an environment variable under Secrets, and write ${ITS_NAME} here"
+	if login.MatchString(file.Connections[0].Settings.Get("url").Text) {
+		problems.Addf("connections."+connectionName+".url", "has a password in it, which would be saved; use Username and Password")
+	}
+	for i, step := range file.Steps {
+		if login.MatchString(step.Settings.Get("url").Text) {
+			problems.Addf(stepPath(i, step)+"url", "has a credential in it, %s", advice)
+		}
+		var headers schemas.Values
+		_ = json.Unmarshal([]byte(step.Settings.Get("headers").Text), &headers) // The file's own check reports bad JSON.
+		for _, header := range headers {
+			if credentialName.MatchString(header.ID) && !strings.Contains(header.Text, "${") {
+				problems.Addf(stepPath(i, step)+"headers", "has a credential in %s, %s", header.ID, advice)
+			}
+		}
+	}
+}
