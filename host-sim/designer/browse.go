@@ -50,7 +50,8 @@ func (s *Server) browse(ctx context.Context, request forms) (catalog, error) {
 			sample = stockSample(d.DestinationType, asked.TypedValues)
 		}
 		if d.Input != nil {
-			shown.Definitions = append(shown.Definitions, definition{d, showProfile(d.Input, sample), showProfile(d.Output, "")})
+			result := profiles.AppendSendResult(nil, &profiles.SendResult{MessageID: "ID:broker-1:1001", Destination: "queue:orders", Type: d.DestinationType})
+			shown.Definitions = append(shown.Definitions, definition{d, showProfile(d.Input, sample), showProfile(d.Output, indent(result))})
 		} else {
 			shown.Definitions = append(shown.Definitions, definition{d, nil, showProfile(d.Output, sample)})
 		}

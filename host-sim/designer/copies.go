@@ -42,13 +42,8 @@ func (c *copies) open() error {
 	defer c.syncing.Unlock()
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	if c.file != nil {
-		if c.broken != nil || c.isInPlace() {
-			return c.broken
-		}
-		if err := c.file.Sync(); err != nil {
-			return cannotCopy(err)
-		}
+	if c.file != nil && (c.broken != nil || c.isInPlace()) {
+		return c.broken
 	}
 	file, err := os.OpenFile(c.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
 	if errors.Is(err, os.ErrExist) && c.file != nil { // An editor has saved it anew.
@@ -62,9 +57,9 @@ func (c *copies) open() error {
 		_ = folder.Close()
 	}
 	if c.file != nil {
-		_ = c.file.Close() // It is synced.
+		_ = c.file.Close() // What is not synced yet counts as not kept.
 	}
-	c.file, c.synced = file, c.size
+	c.file = file
 	return nil
 }
 
@@ -80,7 +75,7 @@ func (c *copies) keep(messages ...*profiles.Received) error {
 	for _, message := range messages {
 		lines = append(profiles.AppendEnvelope(lines, message, true), '\n')
 	}
-	end, err := c.write(lines)
+	file, end, err := c.write(lines)
 	if err != nil {
 		return err
 	}
@@ -89,42 +84,41 @@ func (c *copies) keep(messages ...*profiles.Received) error {
 	if c.synced >= end {
 		return nil
 	}
-	if end, err = c.write(nil); err != nil {
+	if file != c.file || !c.isInPlace() {
+		return cannotCopy(fmt.Errorf("%s has been moved or deleted", c.name))
+	}
+	if _, end, err = c.write(nil); err != nil { // The sync also covers what others have written since.
 		return err
 	}
-	err = c.file.Sync()
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	switch {
-	case err != nil:
+	if err := file.Sync(); err != nil {
+		c.writing.Lock()
+		defer c.writing.Unlock()
 		c.broken = cannotCopy(err)
-	case !c.isInPlace():
-		return cannotCopy(fmt.Errorf("%s has been moved or deleted", c.name))
-	default:
-		c.synced = end
+		return c.broken
 	}
-	return c.broken
+	c.synced = end
+	return nil
 }
 
-// write returns how many bytes have been written in all.
-func (c *copies) write(lines []byte) (int64, error) {
+// write returns the file that it used, and how many bytes have been written in all.
+func (c *copies) write(lines []byte) (*os.File, int64, error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
 	if c.broken != nil || len(lines) == 0 {
-		return c.size, c.broken
+		return c.file, c.size, c.broken
 	}
 	if written, err := c.file.Write(lines); err != nil {
 		// Half a line would spoil the next one.
-		if info, errStat := c.file.Stat(); errStat != nil || os.Truncate(c.name, info.Size()-int64(written)) != nil {
+		if info, errStat := c.file.Stat(); errStat != nil || c.file.Truncate(info.Size()-int64(written)) != nil {
 			c.broken = cannotCopy(err)
 		}
-		return 0, cannotCopy(err)
+		return nil, 0, cannotCopy(err)
 	}
 	if c.size == 0 {
 		c.logf("messages that the page removes are copied to %s", c.name)
 	}
 	c.size += int64(len(lines))
-	return c.size, nil
+	return c.file, c.size, nil
 }
 
 // close leaves no empty file behind.

@@ -2,6 +2,7 @@ package designer
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/jms-connector/jms-connector/host-sim/process"
@@ -59,16 +60,20 @@ type validation struct {
 }
 
 func (s *Server) validate(ctx context.Context, request validation) (nothing, error) {
-	_, err := s.checked(ctx, request.Operation, request.forms)
+	_, err := s.checked(ctx, request.Operation, request)
 	return nothing{}, err
 }
 
 // checked gives a plugin that has just found the forms valid, and so is alive.
-func (s *Server) checked(ctx context.Context, operation schemas.Operation, f forms) (alive *client.Plugin, err error) {
+func (s *Server) checked(ctx context.Context, operation schemas.Operation, request runRequest) (alive *client.Plugin, err error) {
+	f := request.values()
 	err = s.ask(ctx, f.Container, func(plugin *client.Plugin) error {
 		alive = plugin
 		return plugin.Validate(ctx, operation, f.Connection, f.Settings)
 	})
+	if problems, isProblems := errors.AsType[schemas.Problems](err); isProblems || err == nil {
+		err = append(problems, request.problems()...).Err()
+	}
 	return alive, err
 }
 

@@ -5,11 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/host-sim/runner"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -50,21 +52,35 @@ func (s *Server) preview(ctx context.Context, d design) (processFile, error) {
 	content, err := process.Marshal(file, descriptor)
 	if err == nil {
 		parsed, _ := process.Parse(file.Path, content, descriptor) // Marshal has done so too.
-		err = s.ask(ctx, nil, func(plugin *client.Plugin) error { return check(ctx, plugin, descriptor, parsed, typed) })
+		err = s.ask(ctx, nil, func(plugin *client.Plugin) error { return check(ctx, plugin, descriptor, *parsed, typed) })
 	}
 	found, isProblems := errors.AsType[process.Problems](err)
 	if err != nil && !isProblems {
 		return processFile{}, err
 	}
 	for _, problem := range found {
-		problems.Addf(problem.Field, "%s", problem.Message)
+		if list, name, _ := strings.Cut(problem.Field, "."); list == "variables" || list == "secrets" {
+			problems.Addf(list, "%s: %s", name, problem.Message)
+		} else {
+			problems.Addf(problem.Field, "%s", problem.Message)
+		}
 	}
 	made.Content = string(content)
 	return made, problems.Err()
 }
 
-func check(ctx context.Context, plugin *client.Plugin, descriptor schemas.Descriptor, file *process.File, typed process.Settings) error {
-	return nil
+// check compiles a file whose secrets may exist only where it will run. Those that were typed in
+// stand in for their references, and a placeholder for each of the others.
+func check(ctx context.Context, plugin *client.Plugin, descriptor schemas.Descriptor, file process.File, typed process.Settings) error {
+	file.Connections = []process.Connection{{Name: connectionName, Settings: typed, At: file.Connections[0].At}}
+	overrides := runner.Overrides{Variables: map[string]string{}}
+	for _, secret := range file.Secrets {
+		overrides.Variables[secret.Name] = "secret"
+		file.Variables = append(slices.Clip(file.Variables), process.Setting{ID: secret.Name, Form: process.Quoted, At: secret.At})
+	}
+	file.Secrets = nil
+	_, problems := runner.Compile(ctx, plugin, descriptor, &file, overrides)
+	return problems.Err()
 }
 
 func (d *design) file(descriptor schemas.Descriptor, problems *schemas.Problems) *process.File {
@@ -80,12 +96,17 @@ func (d *design) file(descriptor schemas.Descriptor, problems *schemas.Problems)
 		Container:   process.SettingsOf(d.Container),
 		Start:       process.Action{Kind: d.Start, Settings: arrange(process.SettingsOf(d.Settings), d.Start.Fields(descriptor))},
 	}
-	var variables schemas.Values
+	var variables map[string]json.RawMessage
 	if strings.TrimSpace(d.Variables) != "" && json.Unmarshal([]byte(d.Variables), &variables) != nil {
 		problems.Addf("variables", `must be a JSON object, such as {"region":"eu"}`)
 	}
-	file.Variables = expressions(variables)
-	for _, name := range strings.Fields(strings.ReplaceAll(d.Secrets, ",", " ")) {
+	for _, variable := range slices.Sorted(maps.Keys(variables)) {
+		file.Variables = append(file.Variables, settingOf(variable, variables[variable]))
+		if slices.Contains(d.secretNames(), variable) || credentialName.MatchString(variable) {
+			problems.Addf("variables", "has %s, which looks like a secret and would be saved; list it under Secrets only", variable)
+		}
+	}
+	for _, name := range d.secretNames() {
 		file.Secrets = append(file.Secrets, process.Secret{Name: name, Env: name})
 	}
 	for _, step := range d.Steps {
@@ -95,6 +116,23 @@ func (d *design) file(descriptor schemas.Descriptor, problems *schemas.Problems)
 		})
 	}
 	return file
+}
+
+func (d *design) secretNames() []string {
+	return strings.Fields(strings.ReplaceAll(d.Secrets, ",", " "))
+}
+
+// settingOf keeps a JSON value's type, so that "100" stays text.
+func settingOf(id string, value json.RawMessage) process.Setting {
+	setting := process.Setting{ID: id, Text: string(value)}
+	switch value[0] {
+	case '"':
+		setting.Form = process.Quoted
+		_ = json.Unmarshal(value, &setting.Text) // It has been read as JSON once.
+	case '{', '[':
+		setting.Form = process.Structured
+	}
+	return setting
 }
 
 // expressions is process.SettingsOf for values in which ${ begins an expression.

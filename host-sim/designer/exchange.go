@@ -28,7 +28,16 @@ type forms struct {
 	Settings   schemas.Values `json:"settings"`
 }
 
-func (f forms) values() forms { return f }
+// runRequest is what starts a run.
+type runRequest interface {
+	// values are what the plugin is given.
+	values() forms
+	// problems are those that the plugin cannot see.
+	problems() schemas.Problems
+}
+
+func (f forms) values() forms              { return f }
+func (f forms) problems() schemas.Problems { return nil }
 
 // failure is an error as the page gets it: problems to mark at their fields, or else a message.
 type failure struct {

@@ -3,6 +3,7 @@ package designer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -41,7 +42,7 @@ func (s *Server) listen(ctx context.Context, _ *client.Plugin, request listenReq
 				return err
 			}
 			r := messageRow(succeeded, &execution.Received, nil)
-			r.Duration = time.Since(started).Round(10 * time.Microsecond).String()
+			r.Duration = fmt.Sprintf("%.1f ms", time.Since(started).Seconds()*1000)
 			feed.add(r)
 			done.Add(1)
 			return nil

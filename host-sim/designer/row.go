@@ -34,6 +34,7 @@ const (
 
 // row is one message as the page shows it. All of its content is text, so a 64-bit integer keeps its digits.
 type row struct {
+	// At is when it happened or, for a message that is only looked at, when it was sent.
 	At        time.Time `json:"at"`
 	Outcome   outcome   `json:"outcome"`
 	MessageID string    `json:"messageId,omitempty"`
@@ -80,6 +81,9 @@ func messageRow(what outcome, message *profiles.Received, err *jms.Error) row {
 		what = failed
 	}
 	r := newRow(what, message.MessageID, err)
+	if what == peeked && message.Timestamp > 0 && message.Timestamp < r.At.UnixMilli() {
+		r.At = time.UnixMilli(message.Timestamp)
+	}
 	r.showBody(message)
 	r.showHeaders(message)
 	r.showProperties(message.Properties)

@@ -23,7 +23,7 @@ type work[Request any] func(ctx context.Context, plugin *client.Plugin, request 
 
 // stream serves a run as JSON lines of frames. The run lasts no longer than its request, so it stops when the tab
 // closes, or takes in nothing for too long. The work never waits for the tab: it only writes to the feed.
-func stream[Request interface{ values() forms }](s *Server, operation schemas.Operation, do work[Request]) http.HandlerFunc {
+func stream[Request runRequest](s *Server, operation schemas.Operation, do work[Request]) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		request, ok := readRequest[Request](w, r)
 		if !ok {
@@ -42,7 +42,7 @@ func stream[Request interface{ values() forms }](s *Server, operation schemas.Op
 
 		ended := make(chan error, 1)
 		go func() {
-			plugin, err := s.checked(ctx, operation, request.values())
+			plugin, err := s.checked(ctx, operation, request)
 			if err == nil {
 				err = do(ctx, plugin, request, feed)
 			}

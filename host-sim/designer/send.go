@@ -20,24 +20,29 @@ type sendRequest struct {
 	Count    string `json:"count"`
 }
 
-func send(ctx context.Context, plugin *client.Plugin, request sendRequest, feed *feed) error {
-	var problems schemas.Problems
-	count, err := strconv.Atoi(cmp.Or(strings.TrimSpace(request.Count), "1"))
-	if err != nil || count < 1 || count > maxSendCount {
-		problems.Addf("count", "must be a whole number from 1 to %d, not %q", maxSendCount, request.Count)
-	}
-	if request.Settings.Get("destination") == "" {
+// count is 0 for what is no number.
+func (r sendRequest) count() int {
+	count, _ := strconv.Atoi(cmp.Or(strings.TrimSpace(r.Count), "1"))
+	return count
+}
+
+func (r sendRequest) problems() (problems schemas.Problems) {
+	if r.Settings.Get("destination") == "" {
 		problems.Addf("destination", "is required")
 	}
-	if problems != nil {
-		return problems
+	if count := r.count(); count < 1 || count > maxSendCount {
+		problems.Addf("count", "must be a whole number from 1 to %d, not %q", maxSendCount, r.Count)
 	}
+	return problems
+}
+
+func send(ctx context.Context, plugin *client.Plugin, request sendRequest, feed *feed) error {
 	sender, err := plugin.OpenSend(ctx, request.Connection, request.Settings)
 	if err != nil {
 		return err
 	}
 	show := func(result profiles.SendResult) { feed.add(resultRow(sent, result)) }
-	for range count {
+	for range request.count() {
 		if err := sender.Send(ctx, profiles.Document{Body: request.Document}, show); err != nil {
 			return cmp.Or(sender.Interrupt(), err)
 		}

@@ -1,9 +1,18 @@
 // Calls the server. The paths are relative, so they carry the token of the page's own.
 
-const lost = { kind: 'unavailable', message: 'host-sim design does not answer. If it was restarted, open the new URL that it printed.' };
+const lost = { kind: 'unavailable', message: 'the connection to host-sim design was lost. If it was restarted, open the new URL that it printed.' };
+
+// A run lasts as long as its request, and a browser may keep the requests of a page that has been left.
+let leaving = new AbortController();
+addEventListener('pagehide', () => {
+  leaving.abort();
+  leaving = new AbortController();
+});
 
 async function post(name, request) {
-  const response = await fetch(`api/${name}`, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(request) });
+  const response = await fetch(`api/${name}`, {
+    method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(request), signal: leaving.signal,
+  });
   return response.ok ? { response } : { failure: { kind: 'rejected', message: await response.text() } };
 }
 

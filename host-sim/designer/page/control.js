@@ -1,6 +1,6 @@
 // Draws one field of the descriptor, with its label, help and problem. Its value is always a string.
 
-import { el } from './dom.js';
+import { el, sentence } from './dom.js';
 
 export class Control {
   touched = false;
@@ -12,7 +12,7 @@ export class Control {
     this.input.setAttribute('aria-describedby', `${id}-problem ${id}-help`);
     if (field.required) this.input.setAttribute('aria-required', 'true');
     this.problem = el('p', { id: `${id}-problem`, class: 'problem' });
-    const label = el('label', { for: id }, field.label, field.type === 'duration' && el('span', { class: 'unit' }, ' ms, or 30s'));
+    const label = el('label', { for: id }, field.label, field.type === 'duration' && el('span', { class: 'unit' }, ' (ms)'));
     const checkbox = this.input.type === 'checkbox';
     this.element = el('div', { class: checkbox ? 'field checkbox' : 'field' },
       checkbox ? [this.input, label] : [label, this.input], this.problem, el('p', { id: `${id}-help`, class: 'help' }, field.help));
@@ -31,7 +31,7 @@ export class Control {
   }
 
   mark(message) {
-    this.problem.textContent = message && (/^(is|must|has|names|applies|cannot|takes|needs) /.test(message) ? `${this.field.label} ${message}` : message);
+    this.problem.textContent = message && (/^(is|must|has|names|applies|cannot|takes|needs) /.test(message) ? `${this.field.label} ${message}` : sentence(message));
     this.input.setAttribute('aria-invalid', String(Boolean(message)));
   }
 }

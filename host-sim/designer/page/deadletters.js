@@ -14,7 +14,7 @@ export class DeadLettersPanel extends OperationPanel {
     super(app, { id: 'dead', label: 'Dead letters', operation: 'move', fixed: { to: 'original' }, first: ['destination', 'message_selector', 'max_messages'] });
     this.action('peek', 'Show dead letters', () => this.#peek(), 'primary');
     this.action('start', 'Replay…', () => this.#replayAll(), 'caution');
-    this.layOut('Sends messages that failed back where they came from.', [], this.#messages.element);
+    this.layOut('Sends failed messages back for another try.', { results: this.#messages.element });
   }
 
   #peek() {

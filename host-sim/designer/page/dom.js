@@ -30,6 +30,8 @@ export const code = (text) => el('code', {}, text);
 
 export const textBlock = (label, text, id) => el('pre', { id, tabindex: 0, role: 'group', 'aria-label': label }, text);
 
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 export const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 
 // A line of news that screen readers announce.

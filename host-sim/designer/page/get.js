@@ -3,7 +3,7 @@
 import { confirmAction } from './confirm.js';
 import { count } from './dom.js';
 import { Messages } from './messages.js';
-import { andFailed, copiesNote, OperationPanel } from './operation.js';
+import { andFailed, OperationPanel, removalNotes } from './operation.js';
 
 const misfits = 'did not fit, and stayed on the broker';
 
@@ -20,7 +20,7 @@ export class GetPanel extends OperationPanel {
     });
     this.action('peek', 'Peek', () => this.watch('peek', this.request(), { messages: this.#messages, describe: describePeek(this.destination) }), 'primary');
     this.action('start', 'Get and remove…', () => this.#get(), 'caution');
-    this.layOut('Looks at waiting messages, or takes them off the broker.', [], this.#messages.element);
+    this.layOut('Looks at waiting messages, or takes them.', { results: this.#messages.element });
   }
 
   async #get() {
@@ -30,7 +30,7 @@ export class GetPanel extends OperationPanel {
     const request = this.request();
     const { destination } = this;
     if (!await confirmAction('Remove messages from the broker?',
-      [[`This takes ${amount} from `, this.destination, '. No other consumer of it will get them.'], copiesNote(this.app)], 'Get and remove')) return;
+      [[`This takes ${amount} from `, this.destination, '. What is taken from a queue reaches no other consumer.'], ...removalNotes(this)], 'Get and remove')) return;
     await this.watch('get', request, {
       messages: this.#messages,
       describe: (frame) => (frame.ended

@@ -5,7 +5,7 @@ import { confirmAction } from './confirm.js';
 import { code, count, el } from './dom.js';
 import { Form } from './form.js';
 import { Messages } from './messages.js';
-import { andFailed, copiesNote, OperationPanel } from './operation.js';
+import { andFailed, OperationPanel, removalNotes } from './operation.js';
 
 const trialFields = [{
   id: 'fail', label: 'Fail Every Execution', type: 'boolean', default: 'false',
@@ -23,8 +23,9 @@ export class ListenPanel extends OperationPanel {
       first: ['destination', 'message_selector', 'durable_subscription', 'subscription_name', 'use_transaction', 'delivery_policy', 'max_concurrent_executions'],
     });
     this.action('start', 'Start listener…', () => this.#listen(), 'primary');
-    this.layOut('Takes each message off the broker as it arrives.', this.#trial.element,
-      [this.#chart.element, el('h3', {}, 'Executions'), this.#messages.element]);
+    this.layOut('Takes each message off the broker as it arrives.', {
+      belowForm: this.#trial.element, results: [this.#chart.element, el('h3', {}, 'Executions'), this.#messages.element],
+    });
   }
 
   async #listen() {
@@ -32,9 +33,9 @@ export class ListenPanel extends OperationPanel {
     const request = { ...this.request(), fail: this.#trial.get('fail') === 'true' };
     const fate = this.form.get('delivery_policy') === 'at_most_once' ? 'dropped' : 'dead-lettered';
     if (!await confirmAction('Start removing messages?', [
-      ['The listener takes every matching message from ', this.destination, ' until you stop it or close this tab. No other consumer of it will get them.'],
+      ['The listener takes every matching message from ', this.destination, ' until you stop it or close this tab. What is taken from a queue reaches no other consumer.'],
       request.fail && `Every execution will fail, so each message is ${fate}.`,
-      copiesNote(this.app),
+      ...removalNotes(this),
     ], 'Start listener')) return;
     await this.watch('listen', request, { messages: this.#messages, chart: this.#chart, describe: (frame) => this.#describe(frame) });
   }

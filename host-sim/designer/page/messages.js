@@ -41,7 +41,7 @@ export class Messages {
     const [label, tone] = outcomes[row.outcome] ?? [row.outcome, ''];
     const preview = row.error ?? row.summary ?? row.body ?? '(empty)';
     const details = el('details', {}, el('summary', {},
-      el('time', { datetime: row.at }, new Date(row.at).toLocaleTimeString('en-GB')),
+      el('time', { datetime: row.at }, timeOf(new Date(row.at))),
       el('span', { class: `badge ${tone}` }, label),
       el('bdi', { class: 'preview' }, preview.slice(0, previewLength)),
       el('span', { class: 'duration' }, row.duration)));
@@ -60,8 +60,12 @@ export class Messages {
   }
 }
 
+function timeOf(date) {
+  return date.toDateString() === new Date().toDateString() ? date.toLocaleTimeString('en-GB') : date.toLocaleDateString('en-GB', { day: 'numeric', month: 'short' });
+}
+
 export function table(caption, cells) {
   return cells?.length > 0 && el('table', {}, el('caption', {}, caption),
     cells.map(({ name, type, value }) => el('tr', {},
-      el('th', { scope: 'row' }, name), el('td', {}, el('bdi', {}, value), type && el('span', { class: 'unit' }, ` ${type}`)))));
+      el('th', { scope: 'row' }, name), el('td', {}, el('bdi', {}, value)), type && el('td', { class: 'type' }, type))));
 }

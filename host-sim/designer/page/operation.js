@@ -1,9 +1,9 @@
 // What the panels of Send, Get, Listen and Dead letters share: a checked form, and one run at a time with its results.
 
 import { call, frames } from './api.js';
-import { button, code, el, Notice } from './dom.js';
+import { button, code, el, Notice, sentence } from './dom.js';
 import { Form } from './form.js';
-import { LiveCheck, markProblems, sentence } from './problems.js';
+import { LiveCheck, markProblems } from './problems.js';
 
 // The page's buttons choose these, or it has no way to finish what they begin.
 const isOffered = ({ id }) => !['peek', 'to', 'xid'].includes(id) && !id.startsWith('xa_');
@@ -55,10 +55,10 @@ export class OperationPanel {
     }
   }
 
-  layOut(intro, inputs, results) {
+  layOut(intro, { belowForm, aboveButtons, results }) {
     this.element = el('div', { class: 'columns' },
-      el('div', {}, el('p', { class: 'intro' }, intro), this.form.element, inputs),
-      el('div', {}, el('div', { class: 'actions toolbar' }, this.#buttons, this.stopButton), this.notice.element, this.warning.element, results));
+      el('div', {}, el('p', { class: 'intro' }, intro), this.form.element, belowForm),
+      el('div', {}, aboveButtons, el('div', { class: 'actions toolbar' }, this.#buttons, this.stopButton), this.notice.element, this.warning.element, results));
   }
 
   // Checks the forms before a question is asked, so that the user does not confirm what cannot run.
@@ -110,4 +110,9 @@ export class OperationPanel {
 
 export const andFailed = ({ failed }, what = 'failed') => (failed > 0 ? ` ${failed.toLocaleString('en')} ${what}.` : '');
 
-export const copiesNote = (app) => ['Each message is first copied to ', code(app.copiesFile), ', from which ', code('host-sim send --jsonl'), ' can send it again.'];
+// What a user must know before a panel removes messages.
+export const removalNotes = ({ app, form }) => [
+  ['Each message is first copied to ', code(app.copiesFile), ', from which ', code('host-sim send --jsonl'), ' can send it again.'],
+  form.get('durable_subscription') === 'true' && el('strong', {},
+    'If this subscription exists with another topic or selector, the broker discards the messages that it holds, and they are not copied.'),
+];

@@ -1,6 +1,6 @@
 // Marks the problems of a failure at their fields.
 
-import { count } from './dom.js';
+import { sentence } from './dom.js';
 
 const typingPauseMs = 300;
 
@@ -13,7 +13,7 @@ export function markProblems(failure, forms, { typing = false } = {}) {
   for (const { field, message } of failure?.problems ?? []) {
     const form = forms.find((candidate) => candidate.shows(field));
     if (!form) {
-      elsewhere.push(`${field}: ${message}`);
+      elsewhere.push(`${sentence(field)}: ${message}.`);
     } else if (!typing || form.control(field).touched || !message.startsWith('is required')) {
       form.mark(field, message);
       marked.push(form.control(field).input);
@@ -21,10 +21,8 @@ export function markProblems(failure, forms, { typing = false } = {}) {
   }
   if (!typing) marked[0]?.focus();
   if (!failure?.problems) return failure ? sentence(failure.message) : '';
-  return [marked.length > 0 && `Please correct the ${count(marked.length, 'marked field')}.`, ...elsewhere].filter(Boolean).join(' ');
+  return [marked.length > 0 && `Please correct the marked ${marked.length > 1 ? 'fields' : 'field'}.`, ...elsewhere].filter(Boolean).join(' ');
 }
-
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 // Asks the server after a pause in the typing, and drops an answer that a later question has overtaken.
 export class LiveCheck {

@@ -31,6 +31,7 @@ export class ProcessPanel {
   #preview = textBlock('The process file', '', 'process-file');
   #needs = el('p', { id: 'process-needs', class: 'help' });
   #start = el('div');
+  #unsaved = false;
 
   constructor(app) {
     this.app = app;
@@ -40,7 +41,11 @@ export class ProcessPanel {
     this.startForms = Object.fromEntries(app.starts.map(({ kind, fields }) => [kind, app.panels[kind]?.form ?? new Form(kind, fields)]));
     [this.form, ...Object.values(this.startForms)].forEach((form) => form.onChange(changed));
     this.form.onChange(() => this.#showStart());
-    this.steps = new Steps(app.steps, (kind) => (kind === 'send' ? this.#triedSend() : {}), changed);
+    this.steps = new Steps(app.steps, (kind) => (kind === 'send' ? this.#triedSend() : {}), () => {
+      this.#unsaved = this.steps.list.length > 0;
+      changed();
+    });
+    addEventListener('beforeunload', (event) => this.#unsaved && event.preventDefault());
     this.check = new LiveCheck(() => call('preview', this.#request()), (answer) => this.#show(answer, true));
     this.#preview.dataset.empty = 'The file appears here once the process is complete.';
     this.element = el('div', { class: 'columns' },
@@ -94,9 +99,10 @@ export class ProcessPanel {
   }
 
   #reword(problem, kind) {
+    if (problem.field === 'steps') return { field: 'Add a step', message: `a process ${problem.message}` };
     const panel = this.app.panels[kind];
     const label = panel?.form.control(problem.field.replace(`start.${kind}.`, ''))?.field.label;
-    return label ? { ...problem, field: `${panel.label} tab`, message: `${label} ${problem.message}.` } : problem;
+    return label ? { ...problem, field: `${panel.label} tab`, message: `${label} ${problem.message}` } : problem;
   }
 
   async #save() {
@@ -108,6 +114,8 @@ export class ProcessPanel {
       answer = await call('save', { ...request, replace: true });
     }
     this.#show(answer, false);
-    if (answer.result) this.#notice.show('ok', 'Saved. Run it with ', code(`host-sim run ${answer.result.file}`));
+    if (!answer.result) return;
+    this.#unsaved = false;
+    this.#notice.show('ok', 'Saved. Run it with ', code(`host-sim run ${answer.result.file}`));
   }
 }

@@ -9,7 +9,7 @@ const maxFileBytes = 16 << 20;
 
 const inputFields = [
   { id: 'document', label: 'Document', type: 'document', help: 'Sent as UTF-8. Browse has a sample of each type.' },
-  { id: 'count', label: 'Number of Copies', type: 'integer', default: '1', help: 'Send the document this many times.' },
+  { id: 'count', label: 'Number of Copies', type: 'integer', default: '1', help: 'How many times to send it.' },
 ];
 
 export class SendPanel extends OperationPanel {
@@ -28,7 +28,7 @@ export class SendPanel extends OperationPanel {
     const file = el('div', { class: 'field' }, el('label', { for: 'send-file' }, 'Or a File, Byte for Byte'), this.#file, this.#dropFile);
     this.input.element.append(file);
     this.input.element.classList.add('document');
-    this.layOut('Puts a document on a queue or topic.', [], [this.input.element, this.#messages.element]);
+    this.layOut('Puts a document on a queue or topic.', { aboveButtons: this.input.element, results: this.#messages.element });
   }
 
   #chooseSource() {
