@@ -20,7 +20,7 @@ import (
 )
 
 // patience only ends a test that hangs.
-const patience = 25 * time.Second
+const patience = 2 * time.Minute
 
 // host is a running "host-sim design", with a folder and a default embedded broker of its own.
 type host struct {

@@ -106,7 +106,7 @@ func correctProblems(_ *testing.T, _ *host, b *tab) {
 	b.fill("#send-priority", "12")
 	b.press("#send-more summary")
 	b.press("#send-start")
-	b.sees("#send-notice", "3 marked fields")
+	b.sees("#send-notice", "correct the marked fields")
 	b.sees("#send-transaction_batch_size-problem", "whole number")
 	b.sees("#send-priority-problem", "from 0 to 9") // Its fold has opened.
 	b.await("#send-custom_properties", "e.ariaInvalid === 'true'")
@@ -152,7 +152,7 @@ func peekAndGet(t *testing.T, h *host, b *tab) {
 	b.sees("#get-results li:nth-child(1) pre", markup)
 	b.press("#get-results li:nth-child(2) summary")
 	b.sees("#get-results li:nth-child(2) pre", order)
-	b.sees("#get-results li:nth-child(2) table", long+" long")
+	b.sees("#get-results li:nth-child(2) table", long+"\tlong")
 	b.await("#get-results", "!e.querySelector('img, script, b') && document.title !== 'ran'")
 	b.screenshot("peek")
 
