@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -33,7 +34,9 @@ func segments(dir string) ([]fs.FileInfo, error) {
 			found = append(found, info)
 		}
 	}
-	slices.SortFunc(found, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	slices.SortFunc(found, func(a, b fs.FileInfo) int {
+		return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(b.Name(), a.Name()))
+	})
 	return found, nil
 }
 

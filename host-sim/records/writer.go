@@ -133,7 +133,7 @@ func (w *Writer) openSegment() (err error) {
 		return err
 	}
 	w.openedAt = time.Now()
-	w.segment, err = os.CreateTemp(w.dir, strings.Replace(segmentPattern, "*", w.openedAt.UTC().Format("20060102T150405")+"-*", 1))
+	w.segment, err = os.CreateTemp(w.dir, strings.Replace(segmentPattern, "*", w.openedAt.UTC().Format("20060102T150405.000000")+"-*", 1))
 	return err
 }
 

@@ -1,0 +1,71 @@
+package process
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+var descriptor = schemas.Describe("test", nil)
+
+func TestMarshalKeepsAFormsValuesAndRefusesASecret(t *testing.T) {
+	values := schemas.Values{{ID: "destination", Text: "null"}, {ID: "correlation_id", Text: "007"}, {ID: "message_type", Text: " a: #b\n"}, {ID: "priority", Text: "9"}}
+	file := &File{Start: Action{Kind: Stdin}, Steps: []Step{{Action: Action{Kind: Send, Settings: SettingsOf(values)}}}}
+	content, err := Marshal(file, descriptor)
+	require.NoError(t, err)
+	parsed, problems := Parse("p.yaml", content, descriptor)
+	require.Empty(t, problems)
+	for _, value := range values {
+		assert.Equal(t, value.Text, parsed.Steps[0].Settings.Get(value.ID).Text)
+	}
+
+	file.Connections = []Connection{{Name: "broker", Settings: SettingsOf(schemas.Values{{ID: "password", Text: "hunter2"}})}}
+	_, err = Marshal(file, descriptor)
+	assert.ErrorContains(t, err, "give password_env")
+}
+
+func TestWhatYAMLWouldReadInSilenceIsRefused(t *testing.T) {
+	const valid = "start: stdin\nsteps:\n  - exec: cat\n"
+	for content, wanted := range map[string]string{
+		valid + "Start: stdin":                         "p.yaml:4: Start: is given twice",
+		valid + "    if: !done x":                      "p.yaml:4: steps[1].if: starts with !",
+		valid + "    if:":                              "p.yaml:4: steps[1].if: is empty",
+		valid + "    send: q":                          "p.yaml:3: steps[1]: must have exactly one of",
+		valid + "---\n" + valid:                        "p.yaml:5: starts a second YAML document",
+		valid + "name: caf\xe9":                        "p.yaml:4: is not UTF-8",
+		valid + "version: 2":                           "reads only version 1",
+		valid + "variables: &a {a: [*a, *a]}":          "too large or too deep",
+		valid + "connections: {b: {password:hunter2}}": "connections.b.password: needs a space after its colon",
+	} {
+		_, problems := Parse("p.yaml", []byte(content), descriptor)
+		assert.ErrorContains(t, problems.Err(), wanted)
+	}
+}
+
+func FuzzWhatIsReadIsWrittenAndReadAgain(f *testing.F) {
+	paths, _ := filepath.Glob("../../examples/*/*.yaml")
+	for _, path := range paths {
+		content, err := os.ReadFile(path)
+		require.NoError(f, err)
+		f.Add(content)
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, problems := Parse("p.yaml", content, descriptor)
+		if len(problems) > 0 {
+			return
+		}
+		first, err := Marshal(file, descriptor)
+		require.NoError(t, err)
+		again, _ := Parse("p.yaml", first, descriptor)
+		for i, step := range file.Steps {
+			for _, setting := range step.Settings {
+				assert.Equal(t, setting.Text, again.Steps[i].Settings.Get(setting.ID).Text)
+			}
+		}
+	})
+}
