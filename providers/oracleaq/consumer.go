@@ -1,0 +1,315 @@
+package oracleaq
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	ora "github.com/sijms/go-ora/v2"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/jms/selector"
+)
+
+const (
+	// A dequeue that waits could not be called off, so an empty queue is asked again after a pause that doubles.
+	firstPause   = 5 * time.Millisecond
+	longestPause = 250 * time.Millisecond
+
+	savepointSQL = `savepoint before_relay`
+	undoRelaySQL = `rollback to savepoint before_relay`
+)
+
+// consumer dequeues each message in a transaction that stays open until the message is settled. Each delivery has a
+// session of its own, so a commit removes that message and no other; only a transaction that is to cover them all shares one.
+type consumer struct {
+	*connection
+	destination jms.Destination
+	queue       *queue
+	payload     *payload
+	subscriber  name
+	condition   string
+	filter      *selector.Selector
+	shared      bool
+	most        int
+	// undo gives up the locks and the subscriber, from last to first.
+	undo []func()
+	wake chan struct{}
+
+	// turn keeps a shared session's commit apart from a dequeue, whose message it would cover unseen.
+	turn sync.Mutex
+	// next is the session of the next dequeue, or nil.
+	next *session
+
+	state   sync.Mutex
+	out     map[jms.Tag]*session
+	lastTag jms.Tag
+	window  int
+	closed  bool
+}
+
+func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
+	k := &consumer{
+		connection: c, destination: source.Destination, window: source.Window, most: cmp.Or(source.Independent, c.maxUnsettled),
+		out: map[jms.Tag]*session{}, wake: make(chan struct{}, 1),
+	}
+	if k.shared = source.Transacted && source.Independent == 0; k.shared {
+		k.most = math.MaxInt
+	}
+	if err := k.subscribe(source); err != nil {
+		_ = k.Close(ctx, nil) // It holds no message.
+		return nil, err
+	}
+	return k, nil
+}
+
+func (k *consumer) subscribe(source jms.Source) (err error) {
+	if k.queue, k.payload, err = k.resolve(source.Destination); err != nil {
+		return err
+	}
+	if k.filter, k.condition, err = planSelector(source.Destination, source.Selector, k.payload.hasHeader); err != nil {
+		return err
+	}
+	if source.Lock != "" {
+		if err := k.hold("the lock " + source.Lock); err != nil {
+			return err
+		}
+	}
+	if k.queue.kind == jms.Topic {
+		return k.joinTopic(source.Subscription)
+	}
+	return nil
+}
+
+func (k *consumer) hold(what string) error {
+	err := k.lock(what)
+	if err == nil {
+		k.undo = append(k.undo, func() { k.unlock(what) })
+	}
+	return err
+}
+
+// usable needs the state's lock.
+func (k *consumer) usable() error {
+	if k.closed {
+		return errClosed
+	}
+	return k.Err()
+}
+
+// change alters the state, and has Receive look at it again.
+func (k *consumer) change(do func()) error {
+	k.state.Lock()
+	defer k.state.Unlock()
+	do()
+	select {
+	case k.wake <- struct{}{}:
+	default:
+	}
+	return k.usable()
+}
+
+func (k *consumer) SetWindow(n int) error { return k.change(func() { k.window = n }) }
+
+func (k *consumer) hasRoom() (bool, error) {
+	k.state.Lock()
+	defer k.state.Unlock()
+	return len(k.out) < min(k.window, k.most), k.usable()
+}
+
+func (k *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		room, err := k.hasRoom()
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		var later <-chan time.Time
+		if room {
+			if deliveries, err := k.Poll(ctx); err != nil || len(deliveries) > 0 {
+				return deliveries, err
+			}
+			later = time.After(pause)
+		}
+		select {
+		case <-later:
+		case <-k.wake:
+		case <-k.Done():
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (k *consumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
+	if k.shared {
+		k.turn.Lock()
+		defer k.turn.Unlock()
+	}
+	for {
+		m, err := k.dequeue(ctx)
+		switch {
+		case m == nil:
+			return nil, err
+		case m.Unreadable != nil || k.filter.Matches(m):
+			return k.deliver(m), nil
+		case k.queue.kind != jms.Topic:
+			// Ending the connection hands the message back.
+			err := unsupported("the database picked message %s, which the selector does not match", m.MessageID)
+			k.fail(err)
+			return nil, err
+		}
+		// The subscriber's own copy is dropped: at once, unless that would settle a delivery too.
+		k.state.Lock()
+		alone := !k.shared || len(k.out) == 0
+		k.state.Unlock()
+		if alone && k.next.commit() != nil {
+			return nil, k.Err()
+		}
+	}
+}
+
+// dequeue gives no message if none is ready.
+func (k *consumer) dequeue(ctx context.Context) (*jms.Message, error) {
+	_, err := k.hasRoom()
+	if err = cmp.Or(err, ctx.Err()); err == nil && k.next == nil {
+		k.next, err = k.borrow(ctx)
+	}
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), err)
+	}
+	var content ora.Blob
+	var problem, subscriber string
+	if k.queue.kind == jms.Topic {
+		subscriber = k.subscriber.String()
+	}
+	err = k.next.work(k.payload.dequeue, k.queue.quoted(), subscriber, k.condition, ora.Out{Dest: &content}, ora.Out{Dest: &problem, Size: 4000})
+	if err == nil && len(content.Data) == 0 {
+		return nil, nil
+	}
+	if err == nil {
+		err = k.confirmLocks()
+	}
+	if err != nil {
+		// The driver reads the tape after the block has run, so the session may hold a message that nobody has seen.
+		k.fail(err)
+		return nil, err
+	}
+	m := k.decode(&tape{data: content.Data}, k.payload, problem)
+	m.Destination = k.destination
+	return m, nil
+}
+
+func (k *consumer) deliver(m *jms.Message) []jms.Delivery {
+	k.state.Lock()
+	defer k.state.Unlock()
+	k.lastTag++
+	if k.out[k.lastTag] = k.next; !k.shared {
+		k.next = nil
+	}
+	return []jms.Delivery{{Message: m, Tag: k.lastTag}}
+}
+
+// sessionsOf gives the sessions whose commits settle exactly these deliveries.
+func (k *consumer) sessionsOf(tags []jms.Tag) ([]*session, error) {
+	k.state.Lock()
+	defer k.state.Unlock()
+	if err := k.usable(); err != nil {
+		return nil, err
+	}
+	var sessions []*session
+	distinct := slices.Compact(slices.Sorted(slices.Values(tags)))
+	for _, tag := range distinct {
+		if k.out[tag] == nil {
+			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
+		}
+		sessions = append(sessions, k.out[tag])
+	}
+	if k.shared && len(distinct) > 0 && len(distinct) < len(k.out) {
+		return nil, jms.RolledBack(errors.New("a commit would also have settled other messages of its session"))
+	}
+	return slices.Compact(sessions), nil
+}
+
+func (k *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
+	return k.Commit(context.WithoutCancel(ctx), tags)
+}
+
+func (k *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
+	_, err := k.Relay(ctx, tags, nil)
+	return err
+}
+
+func (k *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Message) (ids []string, err error) {
+	k.turn.Lock()
+	defer k.turn.Unlock()
+	sessions, err := k.sessionsOf(tags)
+	switch {
+	case err != nil:
+	case ctx.Err() != nil:
+		err = jms.RolledBack(ctx.Err())
+	case len(messages) > 0 && len(sessions) != 1:
+		err = jms.Errorf(jms.ErrRejected, "a commit that publishes must cover one session, not %d", len(sessions))
+	case len(messages) > 0:
+		ids, err = k.enqueueAll(ctx, sessions[0], messages)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range sessions {
+		if err := s.commit(); err != nil && i > 0 {
+			return nil, jms.Unconfirmed("the commit of every message", err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	_ = k.change(func() { // The commits stand, whatever has become of the link.
+		for _, tag := range tags {
+			delete(k.out, tag)
+		}
+		if !k.shared {
+			for _, s := range sessions {
+				k.giveBack(s)
+			}
+		}
+	})
+	return ids, nil
+}
+
+// enqueueAll leaves the transaction as it was unless every message is taken.
+func (k *consumer) enqueueAll(ctx context.Context, s *session, messages []*jms.Message) ([]string, error) {
+	if err := s.work(savepointSQL); err != nil {
+		return nil, err
+	}
+	ids, err := k.enqueue(ctx, s, messages)
+	if err != nil {
+		if stuck := s.work(undoRelaySQL); stuck != nil {
+			k.fail(stuck)
+			return nil, k.Err()
+		}
+	}
+	return ids, err
+}
+
+// Close cannot spare a message that nobody saw: AQ counts every dequeue that is rolled back.
+func (k *consumer) Close(context.Context, []jms.Tag) error {
+	if k.closed {
+		return nil
+	}
+	_ = k.change(func() { k.closed = true })
+	if k.next != nil {
+		k.giveBack(k.next)
+	}
+	if !k.shared {
+		for _, tag := range slices.Sorted(maps.Keys(k.out)) {
+			k.giveBack(k.out[tag])
+		}
+	}
+	for _, undo := range slices.Backward(k.undo) {
+		undo()
+	}
+	return nil
+}

@@ -1,0 +1,208 @@
+package oracleaq
+
+import (
+	"cmp"
+	"encoding/base64"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+const (
+	// AQ serves small numbers first, and JMS large ones. Each priority is this less the other.
+	prioritySum  = 10
+	neverExpires = -1
+	// The properties that Oracle's JMS client keeps two headers in.
+	modeProperty      = "JMS_OracleDeliveryMode"
+	timestampProperty = "JMS_OracleTimestamp"
+	// extrasMark starts the AQ user_property that holds the JMS header of a payload that has none.
+	extrasMark = "jms-connector:1:"
+)
+
+// headerProperty is a property that is an attribute of AQ$_JMS_HEADER.
+type headerProperty struct {
+	name, attribute string
+	kind            jms.ValueType
+}
+
+// They are in the tape's order.
+var headerProperties = []headerProperty{
+	{"JMSXUserID", "userid", jms.TypeString}, {"JMSXAppID", "appid", jms.TypeString},
+	{jms.GroupProperty, "groupid", jms.TypeString}, {"JMSXGroupSeq", "groupseq", jms.TypeInt},
+}
+
+// outgoing is a message that has passed every check that needs no enqueue.
+type outgoing struct {
+	statement string
+	tape
+}
+
+func (c *connection) encode(m *jms.Message) (*outgoing, error) {
+	if m.Unreadable != nil {
+		return nil, jms.Because(jms.ErrUnsupported, "a message that could not be read cannot be copied", m.Unreadable.Reason)
+	}
+	q, p, err := c.resolve(m.Destination)
+	if err != nil {
+		return nil, err
+	}
+	o := &outgoing{statement: p.enqueue[m.Class]}
+	if o.statement == "" {
+		return nil, unsupported("%v holds %s, which takes no %s", q.name, q.payloadType, m.Class)
+	}
+	expiration := int64(neverExpires)
+	if m.TimeToLive > 0 {
+		expiration = int64((m.TimeToLive + time.Second - 1) / time.Second)
+	}
+	header, err := c.encodeHeader(m, p.hasHeader)
+	extras := ""
+	if !p.hasHeader && (len(m.Properties) > 0 || m.MessageType != "" || !m.ReplyTo.IsZero()) {
+		extras = extrasMark + base64.StdEncoding.EncodeToString(header.data)
+	}
+	if err := cmp.Or(err,
+		checkLength("the time to live in seconds", int(expiration), math.MaxInt32),
+		checkLength("the correlation id's length in bytes", len(m.CorrelationID), 128),
+		checkLength("the properties' encoded size", len(extras), 4000)); err != nil {
+		return nil, err
+	}
+	o.putText(q.quoted())
+	o.putInt(int64(prioritySum - m.Priority))
+	o.putInt(expiration)
+	o.putText(m.CorrelationID)
+	o.putText(extras)
+	if p.hasHeader {
+		o.data = append(o.data, header.data...)
+	}
+	switch {
+	case p.object != nil:
+		err = p.object.encode(&o.tape, m.Body)
+	case m.Class == jms.MapMessage:
+		err = o.putEntries(m.Entries, mapLimits)
+	case p.isRaw:
+		err = checkLength("a RAW payload's size", len(m.Body), math.MaxInt16)
+		fallthrough
+	default:
+		o.put(m.Body)
+	}
+	return o, err
+}
+
+func (c *connection) encodeHeader(m *jms.Message, forJava bool) (t tape, err error) {
+	address := ""
+	if !m.ReplyTo.IsZero() {
+		n, err := parseName(m.ReplyTo.Name)
+		if err != nil || m.ReplyTo.IsTemporary() {
+			return t, invalid("Oracle AQ cannot reply to %v", m.ReplyTo)
+		}
+		address = name{cmp.Or(n.owner, c.schema), n.object}.String()
+	}
+	t.putText(address)
+	t.putText(m.MessageType)
+	err = checkLength("the message type's length in bytes", len(m.MessageType), 100)
+	properties := slices.Clone(m.Properties)
+	for _, h := range headerProperties {
+		value, found := jms.Lookup(properties, h.name)
+		switch {
+		case !found:
+			t.put(nil)
+		case value.Type() != h.kind:
+			return t, invalid("the property %s must be of type %v", h.name, h.kind)
+		case h.kind == jms.TypeInt:
+			t.putInt(value.Int64())
+		default:
+			t.putText(value.Text())
+			err = cmp.Or(err, checkLength(h.name+"'s length in bytes", len(value.Text()), 100))
+		}
+		properties = slices.DeleteFunc(properties, func(e jms.Entry) bool { return e.Key == h.name })
+	}
+	if mode := "2"; forJava {
+		if m.DeliveryMode == jms.NonPersistent {
+			mode = "1"
+		}
+		properties = jms.Overlay(properties, []jms.Entry{
+			{Key: modeProperty, Value: jms.String(mode)}, {Key: timestampProperty, Value: jms.Long(time.Now().UnixMilli())},
+		})
+	}
+	err = cmp.Or(err, t.putEntries(properties, propertyLimits))
+	return t, err
+}
+
+// decode never fails: a message whose content cannot be read says so, and keeps its id.
+func (c *connection) decode(t *tape, p *payload, problem string) *jms.Message {
+	m := &jms.Message{Headers: jms.Headers{Class: jms.TextMessage, DeliveryMode: jms.Persistent, MessageID: "ID:" + t.takeText()}}
+	m.DeliveryCount = int(t.takeInt()) + 1
+	m.Redelivered, m.Timestamp = m.DeliveryCount > 1, t.takeInt()*1000
+	m.Priority = int(min(max(prioritySum-t.takeInt(), 0), jms.MaxPriority))
+	expiration := t.takeInt()
+	m.CorrelationID = t.takeText()
+	switch err := c.decodeContent(t, p, m); {
+	case problem != "":
+		m.Unreadable = &jms.Unreadable{Reason: jms.Errorf(jms.ErrInvalidDocument, "the database could not read it: %s", problem)}
+	case t.short:
+		m.Unreadable = &jms.Unreadable{Reason: jms.Errorf(jms.ErrInvalidDocument, "the database gave only a part of it")}
+	case err != nil:
+		m.Unreadable = &jms.Unreadable{Reason: jms.Classify(err)}
+	}
+	if expiration > 0 {
+		m.Expiration = m.Timestamp + expiration*1000
+	}
+	return m
+}
+
+func (c *connection) decodeContent(t *tape, p *payload, m *jms.Message) (err error) {
+	switch extras, ours := strings.CutPrefix(t.takeText(), extrasMark); {
+	case p.hasHeader:
+		err = c.decodeHeader(t, m)
+		m.Class = jms.Class(t.takeText())
+	case ours:
+		header := new(tape)
+		header.data, err = base64.StdEncoding.DecodeString(extras)
+		if err != nil || c.decodeHeader(header, m) != nil || header.short {
+			err = invalid("its user_property is damaged")
+		}
+	}
+	switch {
+	case err != nil:
+	case p.object != nil:
+		m.Body, err = p.object.decode(t)
+	case p.isRaw:
+		m.Class, m.Body = jms.BytesMessage, t.take()
+	case m.Class == jms.MapMessage:
+		m.Entries, err = t.takeEntries()
+	default:
+		if m.Body = t.take(); m.Class == jms.TextMessage && !utf8.Valid(m.Body) {
+			err = invalid("its text is not valid in the database's character set")
+		}
+	}
+	return err
+}
+
+func (c *connection) decodeHeader(t *tape, m *jms.Message) error {
+	m.ReplyTo, m.MessageType = c.replyTo(t.takeText()), t.takeText()
+	for _, h := range headerProperties {
+		text := t.takeText()
+		value := jms.String(text)
+		if n, err := strconv.ParseInt(text, 10, 32); err == nil && h.kind == jms.TypeInt {
+			value = jms.Int(int32(n))
+		}
+		if text != "" {
+			m.Properties = append(m.Properties, jms.Entry{Key: h.name, Value: value})
+		}
+	}
+	properties, err := t.takeEntries()
+	for _, property := range properties {
+		switch {
+		case property.Key == timestampProperty && property.Value.Type() == jms.TypeLong:
+			m.Timestamp = property.Value.Int64()
+		case property.Key != modeProperty:
+			m.Properties = append(m.Properties, property)
+		case property.Value.Text() == "1":
+			m.DeliveryMode = jms.NonPersistent
+		}
+	}
+	return err
+}

@@ -1,0 +1,170 @@
+// Package oracleaq reaches Oracle Advanced Queuing through DBMS_AQ. It has not been run against Oracle.
+//
+// Every value is bound. The only names in SQL text are those of a payload type and its attributes,
+// which come from the data dictionary. docs/oracle-aq.md describes the mapping and its limits.
+package oracleaq
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"database/sql/driver"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	ora "github.com/sijms/go-ora/v2"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// maxUnsettled bounds the sessions of a consumer that does not say how many it needs.
+const maxUnsettled = 8
+
+// Provider declares Oracle AQ.
+func Provider() schemas.Provider {
+	return schemas.Provider{
+		Name:    "oracleaq",
+		Label:   "Oracle AQ (not yet run against Oracle)",
+		Schemes: []string{"oracle", "oracle+ssl"},
+		Capabilities: jms.Capabilities{
+			Transactions: true, SessionCommits: true, MaxUnsettled: maxUnsettled, Selectors: true, SourceLocks: true,
+			DurableSubscriptions: true, GlobalSubscriptions: true, Listing: true, TypedDestinations: true,
+		},
+		RunAgainst:    "a test double of the database/sql driver, which runs no SQL",
+		NotRunAgainst: "any Oracle database",
+		NewSettings:   func() schemas.ProviderSettings { return settings{certstore.NewSettings()} },
+	}
+}
+
+type settings struct{ *certstore.Settings }
+
+func (s settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Problems) {
+	var problems schemas.Problems
+	syntax := hostlist.Syntax{
+		Plain: []string{"oracle"}, TLS: []string{"oracle+ssl"}, PlainPort: "1521", TLSPort: "2484",
+		Example: "oracle://HOST:PORT/SERVICE or oracle+ssl://HOST:PORT/SERVICE",
+	}
+	parts := regexp.MustCompile(`^(.*[^/])/([\w.$#-]+)$`).FindStringSubmatch(common.URL)
+	if parts == nil {
+		problems.Addf("url", "must be %s", syntax.Example)
+		return nil, problems
+	}
+	list, err := syntax.Parse(parts[1])
+	if problems.Check("url", err); err != nil {
+		return nil, problems
+	}
+	// Without both, the driver would log in as the operating system's user.
+	if list.MoveUser(&common, &problems); common.Username == "" || common.Password == "" {
+		problems.Addf("username", "and a password are required by Oracle")
+	}
+	stores := s.Load(list.UsesTLS(), &problems)
+	return &dialer{
+		hosts: list.Hosts, connectTimeout: common.ConnectTimeout, requestTimeout: common.RequestTimeout, maxUnsettled: maxUnsettled,
+		newLink: func(host hostlist.Host) link {
+			return newDriverLink(url.URL{Scheme: "oracle", User: url.UserPassword(common.Username, common.Password), Host: host.Address, Path: parts[2]}, host.TLS, stores)
+		},
+	}, problems
+}
+
+type dialer struct {
+	hosts                          []hostlist.Host
+	connectTimeout, requestTimeout time.Duration
+	maxUnsettled                   int
+	newLink                        func(hostlist.Host) link
+}
+
+func (*dialer) CheckDestination(d jms.Destination, _ bool) error {
+	if d.IsTemporary() {
+		return errNoTemporaries
+	}
+	if strings.HasPrefix(d.Name, "DLQ.") {
+		return jms.Errorf(jms.ErrInvalidConfig, `Oracle would read %s as a queue of the schema DLQ; if that is meant, write "DLQ" in quotes`, d.Name)
+	}
+	_, err := parseName(d.Name)
+	return err
+}
+
+func (*dialer) CheckSelector(source jms.Destination, text string) error {
+	_, _, err := planSelector(source, text, true)
+	return err
+}
+
+func (d *dialer) Dial(ctx context.Context, clientID string) (_ jms.Connection, err error) {
+	for _, host := range d.hosts {
+		var c *connection
+		if c, err = connect(ctx, d, host, clientID); err == nil {
+			return c, nil
+		}
+		if ctx.Err() != nil || jms.Classify(err).Kind != jms.ErrUnavailable {
+			break
+		}
+	}
+	return nil, err
+}
+
+// link is the way to one database session.
+type link interface {
+	driver.Connector
+	// sever ends the session without a word, which fails any call under way and rolls its transaction back.
+	sever()
+}
+
+// driverLink owns the driver's sockets: when a context ends, the driver only asks the server to stop, and goes on waiting.
+type driverLink struct {
+	driver.Connector
+	life    context.Context
+	end     context.CancelFunc
+	mu      sync.Mutex
+	sockets []net.Conn
+}
+
+func newDriverLink(address url.URL, secure bool, stores certstore.Stores) link {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if secure {
+		address.RawQuery = "SSL=true"
+	}
+	if stores.Trusted != nil {
+		config.RootCAs = x509.NewCertPool()
+	}
+	for _, certificate := range stores.Trusted {
+		config.RootCAs.AddCert(certificate)
+	}
+	if stores.Identity != nil {
+		config.Certificates = []tls.Certificate{*stores.Identity}
+	}
+	connector := ora.NewConnector(address.String()).(*ora.OracleConnector)
+	l := &driverLink{Connector: connector}
+	l.life, l.end = context.WithCancel(context.Background())
+	connector.WithTLSConfig(config)
+	connector.Dialer(l)
+	return l
+}
+
+func (l *driverLink) DialContext(_ context.Context, network, address string) (net.Conn, error) {
+	socket, err := new(net.Dialer).DialContext(l.life, network, address)
+	if err != nil {
+		return nil, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.sockets = append(l.sockets, socket); l.life.Err() != nil {
+		_ = socket.Close() // The driver's first write fails.
+	}
+	return socket, nil
+}
+
+func (l *driverLink) sever() {
+	l.end()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, socket := range l.sockets {
+		_ = socket.Close() // The driver may have closed it already.
+	}
+}

@@ -1,0 +1,130 @@
+package oracleaq
+
+import (
+	"io"
+	"testing"
+	"time"
+
+	"github.com/sijms/go-ora/v2/network"
+
+	"github.com/jms-connector/jms-connector/jms"
+)
+
+func TestASuccessRemovesOnlyItsOwnMessage(t *testing.T) {
+	for _, transacted := range []bool{false, true} {
+		f := newFixture(t)
+		f.send(queueQ, "a", "b", "c")
+		k := f.open(jms.Source{Destination: queueQ, Transacted: transacted, Independent: 3})
+		_, b, _ := f.poll(k), f.poll(k), f.poll(k)
+		f.Equal(3, f.stored("Q"), "a dequeue removes nothing")
+		f.NoError(k.Commit(f.ctx, []jms.Tag{b.Tag}))
+		// The double commits on logoff, as Oracle does.
+		f.NoError(f.connection.Close(f.ctx))
+
+		f.connection = f.dial(toDouble)
+		k = f.open(jms.Source{Destination: queueQ})
+		f.Equal("ac", string(f.poll(k).Message.Body)+string(f.poll(k).Message.Body))
+		f.Equal(2, f.stored("Q"))
+	}
+}
+
+func TestASessionThatDoesNotConfirmItsRollbackNeverLogsOff(t *testing.T) {
+	for _, consumerFirst := range []bool{false, true} {
+		f := newFixture(t)
+		f.send(queueQ, "a")
+		k := f.open(jms.Source{Destination: queueQ})
+		f.poll(k)
+		if f.failOn("rollback", network.NewOracleError(600)); consumerFirst {
+			f.NoError(k.Close(f.ctx, nil))
+		}
+		f.NoError(f.connection.Close(f.ctx))
+		f.Equal(1, f.stored("Q"))
+	}
+}
+
+func TestAFailureSaysWhetherTheMessageMayHaveBeenSent(t *testing.T) {
+	for _, c := range []struct {
+		statement string
+		cause     error
+		want      jms.Kind
+	}{
+		{"begin", io.EOF, jms.ErrUnavailable},
+		{"commit", io.EOF, jms.ErrOutcomeUnknown},
+		{"commit", network.NewOracleError(600), jms.ErrOutcomeUnknown},
+		{"commit", network.NewOracleError(2091), jms.ErrRolledBack},
+		{"login", network.NewOracleError(1017), jms.ErrUnauthorized},
+		{"login", network.NewOracleError(12514), jms.ErrUnavailable},
+	} {
+		f := newFixture(t)
+		f.failOn(c.statement, c.cause)
+		f.ErrorIs(f.trySend(text(queueQ, "a")), c.want)
+		f.Zero(f.stored("Q"))
+	}
+}
+
+func TestASilentDatabaseIsGivenUpOn(t *testing.T) {
+	f, impatient := newFixture(t), toDouble
+	impatient.RequestTimeout = 500 * time.Millisecond
+	f.connection = f.dial(impatient)
+	f.setFault(func(s *sessionDouble, statement string) error {
+		if statement == "commit" {
+			<-s.severed
+		}
+		return nil
+	})
+	f.ErrorIs(f.trySend(text(queueQ, "a")), jms.ErrOutcomeUnknown)
+	f.ErrorIs(f.connection.Err(), jms.ErrUnavailable)
+}
+
+func TestNothingIsDeliveredOnceTheLockIsLost(t *testing.T) {
+	f := newFixture(t)
+	f.send(queueQ, "a")
+	k := f.open(jms.Source{Destination: queueQ, Lock: "singleton"})
+	f.connection.(*connection).control.link.sever()
+	deliveries, err := k.Poll(f.ctx)
+	f.ErrorIs(err, jms.ErrUnavailable)
+	f.Empty(deliveries)
+	f.Equal(1, f.stored("Q"))
+}
+
+func TestARelayThatTheDatabaseRefusesPartWayPublishesNothing(t *testing.T) {
+	f := newFixture(t)
+	f.create(name{"APP", "UNHEARD"}, true, anyJMSType)
+	f.send(queueQ, "in")
+	k := f.open(jms.Source{Destination: queueQ, Transacted: true, Independent: 1})
+	tags := []jms.Tag{f.poll(k).Tag}
+	_, err := k.(jms.Relayer).Relay(f.ctx, tags, []*jms.Message{text(queueQ, "first"), text(jms.Destination{Kind: jms.Topic, Name: "unheard"}, "second")})
+	var blamed *jms.BatchError
+	f.ErrorAs(err, &blamed)
+	f.Equal(1, blamed.Index)
+	f.NoError(k.Commit(f.ctx, tags))
+	f.Zero(f.stored("Q"))
+}
+
+func TestAMessageThatTheSelectorDoesNotMatchIsNeverDelivered(t *testing.T) {
+	f := newFixture(t)
+	f.send(queueQ, "a")
+	_, err := f.open(jms.Source{Destination: queueQ, Selector: "region = 'eu'"}).Poll(f.ctx)
+	f.ErrorIs(err, jms.ErrUnsupported)
+	f.Equal(1, f.stored("Q"))
+}
+
+func TestSubscribers(t *testing.T) {
+	f, topic := newFixture(t), jms.Destination{Kind: jms.Topic, Name: "t"}
+	f.create(name{"APP", "T"}, true, anyJMSType)
+	durable := jms.Source{Destination: topic, Subscription: "billing"}
+	f.NoError(f.open(durable).Close(f.ctx, nil))
+	f.open(jms.Source{Destination: topic})
+	f.send(topic, "kept")
+	f.connection.(*connection).fail(io.EOF)
+	copies := f.queues[`"APP"."T"`].copies
+	f.Len(copies, 2)
+
+	f.connection = f.dial(toDouble)
+	k := f.open(durable)
+	f.Len(copies, 1, "the subscriber of the consumer that died is removed")
+	f.Equal("kept", string(f.poll(k).Message.Body))
+	f.NoError(k.Close(f.ctx, nil))
+	f.NoError(f.connection.(jms.Unsubscriber).Unsubscribe(f.ctx, "billing"))
+	f.Empty(copies)
+}
