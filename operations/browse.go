@@ -12,33 +12,127 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// Browse generates profiles. It checks the connection's settings, but connects only to list destinations.
+type browsePlan struct {
+	target
+	settings schemas.Browse
+	listing  bool
+	filter   *regexp.Regexp
+	// chosen is zero for the dynamic destination.
+	chosen jms.Destination
+}
+
+// Browse generates profiles. It checks the connection's settings, but connects only to list destinations or to describe a typed one.
 func (c *Connector) Browse(ctx context.Context, request Request) (profiles.Catalog, error) {
-	var settings schemas.Browse
-	t, problems := c.resolve(request, &settings)
-	t.checkDestinationType(settings.DestinationType, &problems)
-	t.require("list_destinations", settings.ListDestinations, t.Provider.Capabilities.Listing, &problems)
-	t.require("destination_filter", settings.DestinationFilter != "", t.Provider.Capabilities.Listing, &problems)
-	filter, err := compileFilter(settings.DestinationFilter)
-	problems.Check("destination_filter", err)
-	catalog := profiles.Browse(settings, &problems)
-	if problems != nil || !settings.ListDestinations && settings.DestinationFilter == "" {
+	p, problems := c.planBrowse(request)
+	catalog := p.catalog(&problems)
+	if problems != nil {
 		return catalog, problems.Err()
 	}
-	var destinations []jms.Destination
-	err = withAbility(ctx, t.own(t.Settings.ClientID), func(lister jms.Lister) (err error) {
-		destinations, err = lister.Destinations(ctx)
-		return err
-	})
+	chosen, xmlSchema := objectTypeOf(p.chosen), ""
+	var listed []profiles.ObjectType
+	if describing := p.Provider.Capabilities.TypedDestinations && !p.chosen.IsZero(); describing || p.listing {
+		err := withAbility(ctx, p.own(p.Settings.ClientID), func(connection jms.Connection) (err error) {
+			if describing {
+				chosen, xmlSchema, err = p.describe(ctx, connection)
+			}
+			if p.listing && err == nil {
+				listed, err = p.list(ctx, connection)
+			}
+			return err
+		})
+		if err != nil {
+			return catalog, err
+		}
+	}
+	if held, asked := chosen.DestinationType, p.settings.DestinationType; held != "" {
+		if asked != "" && asked != held && (asked != schemas.XMLType || held != schemas.TextType) {
+			problems.Addf("destination_type", "is %s, but %s holds %s messages", asked, chosen.ID, held)
+		}
+		p.settings.DestinationType = cmp.Or(asked, held)
+		catalog = p.catalog(&problems)
+	}
+	if !p.chosen.IsZero() {
+		if catalog.Pin(chosen, xmlSchema); !slices.Contains(listed, chosen) {
+			listed = append(listed, chosen)
+		}
+	}
+	catalog.ObjectTypes = append(catalog.ObjectTypes, listed...)
+	return catalog, problems.Err()
+}
+
+func (c *Connector) planBrowse(request Request) (*browsePlan, schemas.Problems) {
+	var s schemas.Browse
+	t, problems := c.resolve(request, &s)
+	able := t.Provider.Capabilities
+	t.checkDestinationType(s.DestinationType, &problems)
+	t.require("list_destinations", s.ListDestinations, able.Listing, &problems)
+	t.require("destination_filter", s.DestinationFilter != "", able.Listing, &problems)
+	filter, err := compileFilter(s.DestinationFilter)
+	problems.Check("destination_filter", err)
+	p := &browsePlan{target: t, settings: s, filter: filter, listing: s.ListDestinations || s.DestinationFilter != ""}
+	if s.ObjectType != profiles.DynamicDestination {
+		p.chosen = t.parseDestination("object_type", s.ObjectType, false, &problems)
+	}
+	if s.DynamicDestination && (p.listing || !p.chosen.IsZero()) {
+		problems.Addf("dynamic_destination", "cannot go with listing or choosing a destination")
+	}
+	p.listing = p.listing || able.TypedDestinations && able.Listing && !s.DynamicDestination && s.ObjectType == ""
+	return p, problems
+}
+
+func (p *browsePlan) catalog(problems *schemas.Problems) profiles.Catalog {
+	if p.Provider.Capabilities.TypedDestinations && p.chosen.IsZero() {
+		return profiles.Browse(p.settings, problems, schemas.OracleXMLType, schemas.OracleObjectType)
+	}
+	return profiles.Browse(p.settings, problems)
+}
+
+func objectTypeOf(d jms.Destination) profiles.ObjectType {
+	return profiles.ObjectType{ID: d.String(), Label: d.String()}
+}
+
+func (p *browsePlan) typedObject(ctx context.Context, connection jms.Connection, d jms.Destination) (profiles.ObjectType, error) {
+	object := objectTypeOf(d)
+	if !p.Provider.Capabilities.TypedDestinations {
+		return object, nil
+	}
+	describer, err := ability[jms.Describer](connection)
+	if err != nil {
+		return object, err
+	}
+	held, err := describer.PayloadType(ctx, d)
+	object.DestinationType = schemas.DestinationType(held)
+	return object, err
+}
+
+func (p *browsePlan) describe(ctx context.Context, connection jms.Connection) (object profiles.ObjectType, xmlSchema string, err error) {
+	describer, err := ability[jms.Describer](connection)
+	if err == nil {
+		xmlSchema, err = describer.PayloadSchema(ctx, p.chosen)
+	}
+	if err == nil {
+		object, err = p.typedObject(ctx, connection, p.chosen)
+	}
+	return object, xmlSchema, err
+}
+
+func (p *browsePlan) list(ctx context.Context, connection jms.Connection) (objects []profiles.ObjectType, _ error) {
+	lister, err := ability[jms.Lister](connection)
+	if err != nil {
+		return nil, err
+	}
+	destinations, err := lister.Destinations(ctx)
 	slices.SortFunc(destinations, func(a, b jms.Destination) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
 	})
 	for _, d := range destinations {
-		if filter.MatchString(d.Name) && t.checkDestination(d, false) == nil {
-			catalog.ObjectTypes = append(catalog.ObjectTypes, profiles.ObjectType{ID: d.String(), Label: d.String()})
+		if err == nil && p.filter.MatchString(d.Name) && p.checkDestination(d, false) == nil {
+			var object profiles.ObjectType
+			object, err = p.typedObject(ctx, connection, d)
+			objects = append(objects, object)
 		}
 	}
-	return catalog, err
+	return objects, err
 }
 
 func compileFilter(text string) (*regexp.Regexp, error) {

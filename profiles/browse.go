@@ -21,6 +21,8 @@ type Catalog struct {
 type ObjectType struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
+	// DestinationType is set where the destination holds only one.
+	DestinationType schemas.DestinationType `json:"destinationType,omitempty"`
 }
 
 // Definition is what a host imports for one operation and destination type.
@@ -55,6 +57,8 @@ type Profile struct {
 	Format Format `json:"format"`
 	// Schema is JSON Schema draft-07. For a format other than JSON, it describes the document as a JSON string.
 	Schema json.RawMessage `json:"schema"`
+	// XMLSchema is the XSD of an XML document whose shape the destination fixes.
+	XMLSchema string `json:"xmlSchema,omitempty"`
 }
 
 // DocumentProperty is a value that travels beside a document, under its key in the envelope.
@@ -67,14 +71,13 @@ type DocumentProperty struct {
 }
 
 // Browse generates the definitions that settings ask for. It needs no broker.
-func Browse(settings schemas.Browse, problems *schemas.Problems) Catalog {
-	operations, bodyTypes := schemas.Operations(), append(schemas.DestinationTypes(), "")
+// moreTypes are those that the provider carries besides the usual ones.
+func Browse(settings schemas.Browse, problems *schemas.Problems, moreTypes ...schemas.DestinationType) Catalog {
+	operations, bodyTypes := schemas.Operations(), append(slices.Concat(schemas.DestinationTypes(), moreTypes), "")
 	if settings.Operation != "" {
 		operations = []schemas.Operation{settings.Operation}
 	}
 	if settings.DestinationType != "" {
-		_, err := classOf(settings.DestinationType)
-		problems.Check("destination_type", err)
 		bodyTypes = []schemas.DestinationType{settings.DestinationType}
 	}
 	payload, err := compilePayloadSchema(settings.PayloadSchema, settings.DestinationType)
@@ -83,13 +86,26 @@ func Browse(settings schemas.Browse, problems *schemas.Problems) Catalog {
 	catalog := Catalog{ObjectTypes: []ObjectType{{ID: DynamicDestination, Label: "Dynamic Destination"}}}
 	for _, operation := range operations {
 		for _, bodyType := range bodyTypes {
-			if (bodyType == "" && operation == schemas.SendOperation) || (bodyType == schemas.XMLType && payload != nil) {
+			if (bodyType == "" && operation == schemas.SendOperation) || (bodyType.IsXML() && payload != nil) {
 				continue
 			}
 			catalog.Definitions = append(catalog.Definitions, define(operation, bodyType, settings.TypedValues, payload))
 		}
 	}
 	return catalog
+}
+
+// Pin makes the definitions those of one destination. xmlSchema may be empty.
+func (c *Catalog) Pin(object ObjectType, xmlSchema string) {
+	for i := range c.Definitions {
+		d := &c.Definitions[i]
+		d.ObjectType, cmp.Or(d.Input, d.Output).XMLSchema = object.ID, xmlSchema
+		for f := range d.Fields {
+			if field := &d.Fields[f]; field.ID == "destination" {
+				field.Default, field.ReadOnly, field.Overridable = object.ID, true, false
+			}
+		}
+	}
 }
 
 func define(operation schemas.Operation, bodyType schemas.DestinationType, typed bool, payload *payloadSchema) Definition {
@@ -128,7 +144,7 @@ func formatOf(bodyType schemas.DestinationType) Format {
 	switch bodyType {
 	case schemas.TextType:
 		return TextFormat
-	case schemas.XMLType:
+	case schemas.XMLType, schemas.OracleXMLType, schemas.OracleObjectType:
 		return XMLFormat
 	case schemas.MapType, schemas.StreamType:
 		return JSONFormat

@@ -9,6 +9,10 @@ type Browse struct {
 	// Either of these makes Browse connect.
 	ListDestinations  bool
 	DestinationFilter string
+	// ObjectType is the id of the one to generate profiles for.
+	ObjectType string
+	// DynamicDestination keeps Browse from listing typed destinations, which it otherwise does unasked.
+	DynamicDestination bool
 }
 
 // Values makes Browse a Settings.
@@ -34,6 +38,14 @@ func (b *Browse) Bindings() []Binding {
 		BindText(&b.DestinationFilter, Field{
 			ID: "destination_filter", Label: "Destination Filter",
 			Help: "List the destinations whose names have this text, or fit it if it has * or ?. Letter case is ignored.",
+		}),
+		BindText(&b.ObjectType, Field{
+			ID: "object_type", Label: "Object Type",
+			Help: "A listed destination to generate profiles for, with the destination read-only. On Oracle AQ, its payload type sets the destination type.",
+		}),
+		BindBoolean(&b.DynamicDestination, Field{
+			ID: "dynamic_destination", Label: "Dynamic Destination",
+			Help: "Do not connect: the destination is given when the operation runs. Without this, Browse lists the destinations of Oracle AQ.",
 		}),
 	}
 }
