@@ -47,7 +47,7 @@ var limits = providertest.Limits{NoObjects: true, FlatValues: true, CountsAllFet
 
 func TestConformanceOnTheDouble(t *testing.T) {
 	db := newDatabaseDouble()
-	create := func(_ *connection, n name, topic bool) error { db.create(n, topic, anyJMSType); return nil }
+	create := func(_ *connection, n name, topic bool) { db.create(n, topic, anyJMSType) }
 	providertest.Run(t, providertest.Harness{
 		Provider:   adapted(func(d *dialer) jms.Dialer { db.plugInto(d); return creating(d, create) }),
 		Connection: toDouble, Limits: limits,
@@ -63,8 +63,8 @@ func TestConformanceOnOracle(t *testing.T) {
 	if url == "" {
 		t.Skip("ORACLE_URL is not set")
 	}
-	create := func(c *connection, n name, topic bool) error {
-		return c.control.exec(`declare q varchar2(300) := :1; taken exception; pragma exception_init(taken, -24006);
+	create := func(c *connection, n name, topic bool) {
+		_ = c.control.exec(`declare q varchar2(300) := :1; taken exception; pragma exception_init(taken, -24006);
 begin
   begin dbms_aqadm.create_queue(queue_name => q, queue_table => :2, max_retries => 1000); exception when taken then null; end;
   dbms_aqadm.start_queue(q);
@@ -80,11 +80,11 @@ end;`, n.quoted(), map[bool]string{false: "TEST_QUEUES", true: "TEST_TOPICS"}[to
 // creatingDialer makes destinations on first use, as the suite expects of a broker.
 type creatingDialer struct {
 	*dialer
-	create func(c *connection, n name, topic bool) error
+	create func(c *connection, n name, topic bool)
 }
 
 // creating also lifts the bound on sessions, as the suite takes many messages before it settles any.
-func creating(d *dialer, create func(c *connection, n name, topic bool) error) jms.Dialer {
+func creating(d *dialer, create func(c *connection, n name, topic bool)) jms.Dialer {
 	d.maxUnsettled = 1000
 	return creatingDialer{d, create}
 }
@@ -99,7 +99,7 @@ func (d creatingDialer) Dial(ctx context.Context, clientID string) (jms.Connecti
 
 type creatingConnection struct {
 	*connection
-	create func(c *connection, n name, topic bool) error
+	create func(c *connection, n name, topic bool)
 }
 
 // ensure leaves any failure for the call that follows to report.
@@ -107,7 +107,7 @@ func (c creatingConnection) ensure(destinations ...jms.Destination) {
 	for _, d := range destinations {
 		if n, err := parseName(d.Name); err == nil && !d.IsTemporary() {
 			if _, err := c.queueNamed(d.Name); err != nil {
-				_ = c.create(c.connection, name{cmp.Or(n.owner, c.schema), n.object}, d.IsTopic())
+				c.create(c.connection, name{cmp.Or(n.owner, c.schema), n.object}, d.IsTopic())
 			}
 		}
 	}

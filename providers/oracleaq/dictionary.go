@@ -79,7 +79,7 @@ func (c *connection) resolve(d jms.Destination) (*queue, *payload, error) {
 	c.mu.Unlock()
 	if p == nil {
 		if p, err = c.payloadOf(q); err != nil {
-			return nil, nil, jms.Because(jms.Classify(err).Kind, q.name.String()+" holds "+q.payloadType, err)
+			return nil, nil, jms.Because(jms.Classify(err).Kind, q.String()+" holds "+q.payloadType, err)
 		}
 		c.mu.Lock()
 		q.payload = p

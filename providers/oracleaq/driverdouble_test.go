@@ -68,11 +68,11 @@ func (db *databaseDouble) setFault(fault func(*sessionDouble, string) error) {
 	db.fault = fault
 }
 
-// stored counts a queue's committed messages, held or not.
-func (db *databaseDouble) stored(queue string) int {
+// stored counts the committed messages of the queue Q, held or not.
+func (db *databaseDouble) stored() int {
 	db.mu.Lock()
 	defer db.mu.Unlock()
-	return len(db.queues[name{"APP", queue}.quoted()].copies[""])
+	return len(db.queues[`"APP"."Q"`].copies[""])
 }
 
 // adapted is the provider with each dialer passed through a function.

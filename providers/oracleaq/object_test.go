@@ -16,17 +16,21 @@ var orders = jms.Destination{Name: "orders$"}
 
 func withOrders(t *testing.T) *fixture {
 	f := newFixture(t)
+	f.createOrders()
+	return f
+}
+
+func (db *databaseDouble) createOrders() {
 	attribute := func(name, owner, typ, scale string) []string {
 		return []string{name, owner, typ, "", scale, "YES", "1"}
 	}
-	f.types["APP.ORDER_T"] = [][]string{
+	db.types["APP.ORDER_T"] = [][]string{
 		attribute("ID#", "", "INTEGER", ""), attribute("ID$", "", "RAW", ""), attribute("1st", "", "DATE", ""),
 		attribute("AT", "", "TIMESTAMP WITH TZ", "6"), attribute("LINES", "APP", "LINES_T", ""),
 	}
-	f.types["APP.LINES_T"] = [][]string{attribute("", "APP", "LINE_T", "")}
-	f.types["APP.LINE_T"] = [][]string{attribute("NOTE", "", "VARCHAR2", ""), attribute("PRICE", "", "NUMBER", "2")}
-	f.create(name{"APP", "ORDERS$"}, false, "APP.ORDER_T")
-	return f
+	db.types["APP.LINES_T"] = [][]string{attribute("", "APP", "LINE_T", "")}
+	db.types["APP.LINE_T"] = [][]string{attribute("NOTE", "", "VARCHAR2", ""), attribute("PRICE", "", "NUMBER", "2")}
+	db.create(name{"APP", "ORDERS$"}, false, "APP.ORDER_T")
 }
 
 func TestAnObjectIsAnXMLDocument(t *testing.T) {

@@ -16,7 +16,7 @@ func TestASuccessRemovesOnlyItsOwnMessage(t *testing.T) {
 		f.send(queueQ, "a", "b", "c")
 		k := f.open(jms.Source{Destination: queueQ, Transacted: transacted, Independent: 3})
 		_, b, _ := f.poll(k), f.poll(k), f.poll(k)
-		f.Equal(3, f.stored("Q"), "a dequeue removes nothing")
+		f.Equal(3, f.stored(), "a dequeue removes nothing")
 		f.NoError(k.Commit(f.ctx, []jms.Tag{b.Tag}))
 		// The double commits on logoff, as Oracle does.
 		f.NoError(f.connection.Close(f.ctx))
@@ -24,7 +24,7 @@ func TestASuccessRemovesOnlyItsOwnMessage(t *testing.T) {
 		f.connection = f.dial(toDouble)
 		k = f.open(jms.Source{Destination: queueQ})
 		f.Equal("ac", string(f.poll(k).Message.Body)+string(f.poll(k).Message.Body))
-		f.Equal(2, f.stored("Q"))
+		f.Equal(2, f.stored())
 	}
 }
 
@@ -38,7 +38,7 @@ func TestASessionThatDoesNotConfirmItsRollbackNeverLogsOff(t *testing.T) {
 			f.NoError(k.Close(f.ctx, nil))
 		}
 		f.NoError(f.connection.Close(f.ctx))
-		f.Equal(1, f.stored("Q"))
+		f.Equal(1, f.stored())
 	}
 }
 
@@ -58,7 +58,7 @@ func TestAFailureSaysWhetherTheMessageMayHaveBeenSent(t *testing.T) {
 		f := newFixture(t)
 		f.failOn(c.statement, c.cause)
 		f.ErrorIs(f.trySend(text(queueQ, "a")), c.want)
-		f.Zero(f.stored("Q"))
+		f.Zero(f.stored())
 	}
 }
 
@@ -84,7 +84,7 @@ func TestNothingIsDeliveredOnceTheLockIsLost(t *testing.T) {
 	deliveries, err := k.Poll(f.ctx)
 	f.ErrorIs(err, jms.ErrUnavailable)
 	f.Empty(deliveries)
-	f.Equal(1, f.stored("Q"))
+	f.Equal(1, f.stored())
 }
 
 func TestARelayThatTheDatabaseRefusesPartWayPublishesNothing(t *testing.T) {
@@ -98,7 +98,7 @@ func TestARelayThatTheDatabaseRefusesPartWayPublishesNothing(t *testing.T) {
 	f.ErrorAs(err, &blamed)
 	f.Equal(1, blamed.Index)
 	f.NoError(k.Commit(f.ctx, tags))
-	f.Zero(f.stored("Q"))
+	f.Zero(f.stored())
 }
 
 func TestAMessageThatTheSelectorDoesNotMatchIsNeverDelivered(t *testing.T) {
@@ -106,7 +106,7 @@ func TestAMessageThatTheSelectorDoesNotMatchIsNeverDelivered(t *testing.T) {
 	f.send(queueQ, "a")
 	_, err := f.open(jms.Source{Destination: queueQ, Selector: "region = 'eu'"}).Poll(f.ctx)
 	f.ErrorIs(err, jms.ErrUnsupported)
-	f.Equal(1, f.stored("Q"))
+	f.Equal(1, f.stored())
 }
 
 func TestSubscribers(t *testing.T) {

@@ -1,0 +1,116 @@
+package oracleaq
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/plugin/server"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+const servingDouble = "ORACLEAQ_SERVE_DOUBLE"
+
+// TestMain lets the test binary be a plugin whose Oracle is the double.
+func TestMain(m *testing.M) {
+	if os.Getenv(servingDouble) == "" {
+		os.Exit(m.Run())
+	}
+	db := newDatabaseDouble()
+	db.createOrders()
+	db.create(name{"APP", "Q"}, false, anyJMSType)
+	db.create(name{"APP", "BAD_ORDERS"}, false, "APP.ORDER_T")
+	server.Serve([]schemas.Provider{adapted(db.plugInto)})
+}
+
+func TestTheOperationsWorkWithinAFewSessions(t *testing.T) {
+	const count = 5 * maxUnsettled
+	t.Setenv(servingDouble, "1")
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	plugin, err := client.Launch(client.Options{Path: self})
+	require.NoError(t, err)
+	defer plugin.Close()
+
+	send := func(settings schemas.Send, bodies ...string) {
+		for _, body := range bodies {
+			results, err := plugin.Send(ctx, toDouble, settings, profiles.Document{Body: []byte(body)})
+			require.NoError(t, err)
+			require.Nil(t, results[0].Err)
+		}
+	}
+	get := func(settings schemas.Get) (bodies []string, misfits int) {
+		getter, err := plugin.Get(ctx, toDouble, settings)
+		require.NoError(t, err)
+		for {
+			items, err := getter.Next(ctx)
+			if errors.Is(err, io.EOF) {
+				require.NoError(t, errors.Join(getter.Commit(), getter.Close()))
+				return bodies, misfits
+			}
+			require.NoError(t, err)
+			for _, item := range items {
+				if item.Err != nil {
+					misfits++
+				} else {
+					bodies = append(bodies, string(item.Body))
+				}
+			}
+		}
+	}
+	numbers, from := make([]string, count), schemas.Source{Destination: "q"}
+	for i := range numbers {
+		numbers[i] = strconv.Itoa(i)
+	}
+
+	for _, transacted := range []bool{false, true} {
+		send(schemas.Send{Destination: "q"}, numbers...)
+		_, misfits := get(schemas.Get{Source: schemas.Source{Destination: "q", DestinationType: schemas.MapType}, ReceiveMode: schemas.Limited, MaxMessages: count})
+		require.Equal(t, maxUnsettled, misfits, "a Get ends once misfits hold all its sessions")
+		bodies, _ := get(schemas.Get{Source: from, UseTransaction: transacted, ReceiveMode: schemas.Limited, MaxMessages: count})
+		require.Equal(t, numbers, bodies)
+	}
+
+	for _, settings := range []schemas.Listen{
+		{MaxConcurrentExecutions: 3}, {MaxConcurrentExecutions: 3, UseTransaction: true}, {SingletonListener: true},
+		{DeliveryPolicy: schemas.AtMostOnce}, {AcknowledgeMode: "dups_ok"},
+	} {
+		send(schemas.Send{Destination: "q"}, numbers...)
+		var runs atomic.Int32
+		settings.Source, settings.StopAfter, settings.DeadLetterDestination = from, count, "missing"
+		require.NoError(t, plugin.Listen(ctx, toDouble, settings, client.Handler{
+			Execute: func(context.Context, *client.Execution) error { runs.Add(1); return nil },
+		}))
+		left, _ := get(schemas.Get{Source: from})
+		require.Empty(t, left)
+		require.EqualValues(t, count, runs.Load())
+	}
+
+	failing := client.Handler{Execute: func(_ context.Context, e *client.Execution) error {
+		if string(e.Body) == "<ORDERS_><ID_>1</ID_></ORDERS_>" {
+			return errors.New("bad order")
+		}
+		return nil
+	}}
+	send(schemas.Send{Destination: "orders$", DestinationType: schemas.OracleObjectType}, "<o><ID_>1</ID_></o>", "<o><ID_>2</ID_></o>")
+	settings := schemas.Listen{Source: schemas.Source{Destination: "orders$", DestinationType: schemas.OracleObjectType}, MaxDeliveries: 1, StopAfter: 1}
+	require.ErrorContains(t, plugin.Listen(ctx, toDouble, settings, failing), "dead_letter_destination: is required")
+	settings.DeadLetterDestination = "missing"
+	require.ErrorIs(t, plugin.Listen(ctx, toDouble, settings, failing), jms.ErrRejected, "a message that cannot be copied would hold the only session")
+	settings.DeadLetterDestination = "bad_orders"
+	require.NoError(t, plugin.Listen(ctx, toDouble, settings, failing))
+	dead, _ := get(schemas.Get{Source: schemas.Source{Destination: "bad_orders"}})
+	require.Equal(t, []string{"<BAD_ORDERS><ID_>1</ID_></BAD_ORDERS>"}, dead)
+}
