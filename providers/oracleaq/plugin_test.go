@@ -68,6 +68,7 @@ func TestTheOperationsWorkWithinAFewSessions(t *testing.T) {
 					bodies = append(bodies, string(item.Body))
 				}
 			}
+			getter.Ack()
 		}
 	}
 	numbers, from := make([]string, count), schemas.Source{Destination: "q"}
