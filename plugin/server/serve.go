@@ -3,8 +3,10 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"log"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/stats"
 
+	"github.com/jms-connector/jms-connector/internal/version"
 	"github.com/jms-connector/jms-connector/operations"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -25,8 +28,12 @@ const (
 	exitGrace = 5 * time.Second
 )
 
-// Serve runs the plugin until its host stops it or dies.
+// Serve runs the plugin until its host stops it or dies. Started with --version, it only prints that.
 func Serve(providers []schemas.Provider) {
+	if slices.Contains(os.Args[1:], "--version") {
+		fmt.Println("jms-connector version", version.String())
+		return
+	}
 	service := &service{connector: &operations.Connector{Providers: providers}}
 	host, err := inherit()
 	if err != nil {
