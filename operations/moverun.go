@@ -115,6 +115,8 @@ func (r *moveRun) pass(a arrival) {
 	if r.passed, r.passedBytes = r.passed+1, r.passedBytes+a.size; r.passed >= maxHeld || r.passedBytes >= maxHeldBytes {
 		r.ending, r.tooDeep = true, true
 	}
+	// Nothing can be fetched past a message that holds its session. Those behind it are newer still.
+	r.ending = r.ending || r.plan.holdsSessions()
 	if r.limit != unlimited {
 		r.limit++
 	}

@@ -18,6 +18,8 @@ const (
 	longestWait = 10 * time.Second
 	// standbyWait is short enough for a prompt takeover, and long enough to spare the broker's log, which notes each refusal.
 	standbyWait = 2 * time.Second
+	// letGoWithin is how long a broker may take to notice that a process which has crashed has let go of its client id.
+	letGoWithin = 3 * time.Second
 	// steadyAfter is how long a connection that does no work must last for the waits to start short again.
 	steadyAfter = 5 * time.Second
 )
@@ -39,15 +41,17 @@ type reconnection struct {
 	// singleton stands by for what another connection holds.
 	singleton bool
 
-	attempts    int
-	standingBy  bool
-	connectedAt time.Time
+	attempts   int
+	standingBy bool
+	// hasBroken says that a connection has failed, which the broker may not have noticed.
+	hasBroken          bool
+	began, connectedAt time.Time
 	// awaySince is when the operation lost its connection or began to stand by, and zero if it has done neither.
 	awaySince time.Time
 }
 
 func newReconnection(settings schemas.Reconnect, singleton bool) *reconnection {
-	r := &reconnection{limit: settings.ReconnectAttempts, waits: doubling(), standby: steady(standbyWait), singleton: singleton}
+	r := &reconnection{limit: settings.ReconnectAttempts, waits: doubling(), standby: steady(standbyWait), singleton: singleton, began: time.Now()}
 	if interval := settings.ReconnectInterval; interval > 0 {
 		r.waits, r.standby = steady(interval), steady(interval)
 	}
@@ -89,8 +93,8 @@ func (r *reconnection) failed(cause error) (wait time.Duration, events []profile
 		r.attempts, r.standingBy, r.awaySince = 0, true, time.Now()
 		r.waits.Reset()
 		return r.standby.NextBackOff(), events, nil
-	// After a break, what is in use is most likely held by our own old connection, whose end the broker has yet to notice.
-	case !passing(cause) && (!inUse || r.connectedAt.IsZero()):
+	// After a break or a crash, what is in use is most likely held by our own old connection.
+	case !passing(cause) && (!inUse || !r.hasBroken && time.Since(r.began) > letGoWithin):
 		return 0, nil, cause
 	case r.limit != nil && r.attempts >= *r.limit:
 		if r.attempts > 0 {
@@ -98,6 +102,7 @@ func (r *reconnection) failed(cause error) (wait time.Duration, events []profile
 		}
 		return 0, nil, cause
 	}
+	r.hasBroken = r.hasBroken || passing(cause)
 	r.attempts, r.standingBy, wait = r.attempts+1, false, r.waits.NextBackOff()
 	reason := jms.Classify(fmt.Errorf("%w; attempt %d follows in %v", cause, r.attempts, wait.Round(time.Millisecond)))
 	return wait, []profiles.Event{{Type: profiles.Reconnecting, Err: reason}}, nil

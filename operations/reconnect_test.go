@@ -96,6 +96,17 @@ func TestWrongCredentialsEndAListenerAtOnce(t *testing.T) {
 	})
 }
 
+func TestAClientIDThatIsInUseAtTheStartIsWaitedForOnlyBriefly(t *testing.T) {
+	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
+		broker.refuseDials(jms.InUsef("in use"))
+		host := startListen(t, broker, schemas.Listen{})
+		time.Sleep(time.Hour)
+		require.ErrorIs(t, host.finish(), jms.ErrRejected)
+		dials := broker.observe().dials
+		assert.WithinRange(t, dials[len(dials)-1], dials[0].Add(letGoWithin), dials[0].Add(4*letGoWithin))
+	})
+}
+
 func TestAStopDoesNotWaitForTheNextAttempt(t *testing.T) {
 	inFakeTime(t, func(t *testing.T, broker *brokerDouble) {
 		broker.refuseDials(errLinkDown)
