@@ -21,9 +21,11 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/experimental"
 
 	"github.com/jms-connector/jms-connector/internal/procgroup"
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/plugin/internal/codec"
 	"github.com/jms-connector/jms-connector/plugin/internal/convert"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
 	"github.com/jms-connector/jms-connector/profiles"
@@ -76,6 +78,8 @@ func Launch(options Options) (*Plugin, error) {
 		Stderr:           options.Stderr,
 		SyncStderr:       options.Stderr,
 		GRPCDialOptions: []grpc.DialOption{
+			grpc.WithDefaultCallOptions(grpc.ForceCodecV2(codec.Proto{})),
+			experimental.WithBufferPool(codec.Buffers),
 			grpc.WithIdleTimeout(0), // The plugin takes a closed connection for the host's death.
 			grpc.WithStaticStreamWindowSize(protocol.FlowWindow),
 			grpc.WithStaticConnWindowSize(protocol.MaxFrameSize),

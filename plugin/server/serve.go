@@ -13,10 +13,12 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/stats"
 
 	"github.com/jms-connector/jms-connector/internal/version"
 	"github.com/jms-connector/jms-connector/operations"
+	"github.com/jms-connector/jms-connector/plugin/internal/codec"
 	protocol "github.com/jms-connector/jms-connector/plugin/protocol/v1"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -49,6 +51,8 @@ func Serve(providers []schemas.Provider) {
 			}
 			watch := &hostWatch{}
 			watch.server = grpc.NewServer(append(options,
+				grpc.ForceServerCodecV2(codec.Proto{}),
+				experimental.BufferPool(codec.Buffers),
 				grpc.StatsHandler(watch),
 				grpc.MaxRecvMsgSize(protocol.MaxFrameSize),
 				grpc.StaticStreamWindowSize(protocol.FlowWindow),
