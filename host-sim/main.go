@@ -105,6 +105,7 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 			started = true
 			return h.prepare(*properties)
 		}
+		completeChoices(command)
 		root.AddCommand(command)
 	}
 	showHelp := root.HelpFunc()
