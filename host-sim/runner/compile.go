@@ -104,7 +104,7 @@ func (p *Process) path(path string) string {
 func (c *compiler) compileContainer() {
 	declared := process.Action{Settings: c.file.Container, At: process.Place{File: c.file.Path, Field: "container_properties"}}
 	f := c.form(declared, c.descriptor.Container)
-	c.container = append(f.fixed, c.overrides.Container...)
+	c.container = slices.Concat(f.fixed, c.overrides.Container)
 	var problems schemas.Problems
 	c.limits, problems = schemas.DecodeContainer(c.container)
 	c.report(f, problems.Err())

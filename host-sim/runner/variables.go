@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -121,9 +122,9 @@ func (c *compiler) readSecret(at process.Place, env, file string) string {
 	return text
 }
 
-// resolve finds each name, and reports whether all are found, and whether all are fixed.
-func (c *compiler) resolve(at process.Place, names []string) (found, fixed bool) {
-	found, fixed = true, true
+// resolve finds each name, and reports whether all are found and fixed.
+func (c *compiler) resolve(at process.Place, names []string) (fixed bool) {
+	fixed = true
 	for _, name := range names {
 		if slices.Contains(c.perDocument, name) {
 			fixed = false
@@ -131,16 +132,20 @@ func (c *compiler) resolve(at process.Place, names []string) (found, fixed bool)
 			continue
 		} else if slices.Contains(documentNames, name) {
 			c.problems.Addf(at, "%s", c.whyAbsent(name))
-			found = false
+			fixed = false
 		} else if text, given := c.override(name); given {
 			c.variables.values[name] = literalOf(process.Setting{Text: text})
 		} else {
 			known := append(slices.Sorted(maps.Keys(c.variables.values)), c.perDocument...)
-			c.problems.Addf(at, "there is no variable %s in the file, the environment or --var; %s", name, process.Suggest(name, known))
-			found = false
+			advice := process.Suggest(name, known)
+			if strings.HasSuffix(at.Field, ".command") {
+				advice = fmt.Sprintf("the shell's own is written $%s or $${%[1]s}; else %s", name, advice)
+			}
+			c.problems.Addf(at, "there is no variable %s in the file, the environment or --var; %s", name, advice)
+			fixed = false
 		}
 	}
-	return found, fixed && found
+	return fixed
 }
 
 func (c *compiler) whyAbsent(name string) string {

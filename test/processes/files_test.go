@@ -73,7 +73,7 @@ func TestThePublishedSchemaIsCurrentAndFitsTheExamples(t *testing.T) {
 		require.NoError(t, err)
 		assert.True(t, schema.Fits(t, asJSON), path)
 	}
-	assert.False(t, schema.Fits(t, []byte(`{"start":"stdin","steps":[{"send":{"destinaton":"q"}}]}`)))
+	assert.False(t, schema.Fits(t, []byte(`{"start":"stdin","steps":[{"send":{"queue":"q"}}]}`)))
 }
 
 func TestFilesAreReadAsEditorsSaveThem(t *testing.T) {
