@@ -42,6 +42,7 @@ func capabilitiesOf(able jms.Capabilities) []capability {
 		{"Durable subscriptions", able.DurableSubscriptions},
 		{"Peek", able.Peek},
 		{"Listing destinations", able.Listing},
+		{"Destinations with a payload type", able.TypedDestinations},
 		{"Delivery delay", able.DeliveryDelay},
 		{"Dead-lettering by rejection", able.Rejections},
 		{"Sender id", able.SenderIDs},

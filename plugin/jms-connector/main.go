@@ -6,10 +6,11 @@ import (
 	"github.com/jms-connector/jms-connector/providers/amqp"
 	"github.com/jms-connector/jms-connector/providers/embedded"
 	"github.com/jms-connector/jms-connector/providers/openwire"
+	"github.com/jms-connector/jms-connector/providers/oracleaq"
 	"github.com/jms-connector/jms-connector/providers/solace"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
 func main() {
-	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), solace.Provider(), amqp.Provider()})
+	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), solace.Provider(), oracleaq.Provider(), amqp.Provider()})
 }

@@ -23,9 +23,10 @@ func ArtemisFor(t testing.TB) *Artemis {
 }
 
 // OwnArtemis starts an Artemis that only t uses, and so may kill. It goes when t ends.
+// It drops a silent AMQP client after 2 s, and not a minute, as no client can ask it to.
 func OwnArtemis(t testing.TB) *Artemis {
 	t.Helper()
-	return &Artemis{ownBroker(t, artemisMainClass, fixtureFlags)}
+	return &Artemis{ownBroker(t, artemisMainClass, append([]string{"-Dtestbed.amqpIdleTimeout=2000"}, fixtureFlags...))}
 }
 
 var sharedArtemis = sync.OnceValues(func() (*brokerProcess, error) {

@@ -26,6 +26,7 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
  */
 public final class Artemis {
     private static final String ACCEPTOR = "artemis";
+    private static final int STOCK_IDLE_MILLIS = 60_000;
     private static final int MIB = 1 << 20;
     private static final long STOP_DEADLINE_SECONDS = 30;
 
@@ -67,6 +68,7 @@ public final class Artemis {
                 .setMaxRedeliveryRecords(1)
                 .addAcceptorConfiguration(ACCEPTOR, "tcp://127.0.0.1:" + port
                         + "?tcpSendBufferSize=1048576;tcpReceiveBufferSize=1048576;protocols=CORE,OPENWIRE,AMQP"
+                        + ";amqpIdleTimeout=" + Integer.getInteger("testbed.amqpIdleTimeout", STOCK_IDLE_MILLIS)
                         + ";supportAdvisory=false;suppressInternalManagementObjects=false")
                 .addAddressSetting("#", new AddressSettings()
                         .setDeadLetterAddress(SimpleString.of("DLQ"))
