@@ -15,7 +15,7 @@ const credentialWords = `authorization|cookie|password|passwd|secret|token|api[-
 var (
 	credentialName = regexp.MustCompile(`(?i)` + credentialWords)
 	// login finds a password before a URL's host, or a credential among its options, unless that is an expression.
-	login = regexp.MustCompile(`(?i)//[^/:]*:(?:[^$]|\$[^{]).*@|[?&;][^=&;]*(?:` + credentialWords + `)[^=&;]*=(?:[^$]|\$[^{])`)
+	login = regexp.MustCompile(`(?i)//[^/:]*:(?:[^$/]|\$[^{])[^/]*@|[?&;][^=&;]*(?:` + credentialWords + `)[^=&;]*=(?:[^$]|\$[^{])`)
 )
 
 // referToSecrets replaces each secret that was typed in with the name of an environment variable.
@@ -48,8 +48,10 @@ func environmentOf(file *process.File, connectionFields []schemas.Field) (names 
 // refuseLogins finds the secrets that are typed into ordinary fields, where they can be told by their place or their name.
 func refuseLogins(file *process.File, problems *schemas.Problems) {
 	const advice = "which would be saved; list an environment variable under Secrets, and write ${ITS_NAME} here"
-	if login.MatchString(file.Connections[0].Settings.Get("url").Text) {
-		problems.Addf("connections."+connectionName+".url", "has a password in it, which would be saved; use Username and Password")
+	// Providers have their own ways to write a login before an @. Only a file's path has another use for one.
+	url := strings.ToLower(strings.TrimSpace(file.Connections[0].Settings.Get("url").Text))
+	if login.MatchString(url) || strings.Contains(url, "@") && !strings.HasPrefix(url, "embedded:") {
+		problems.Addf("connections."+connectionName+".url", "has a login in it, which would be saved; use Username and Password")
 	}
 	for i, step := range file.Steps {
 		if login.MatchString(step.Settings.Get("url").Text) {

@@ -27,6 +27,7 @@ type request struct {
 	Settings   settings `json:"settings,omitempty"`
 	Run        string   `json:"run,omitempty"`
 	Name       string   `json:"name,omitempty"`
+	Variables  string   `json:"variables,omitempty"`
 	Secrets    string   `json:"secrets,omitempty"`
 	Start      string   `json:"start,omitempty"`
 	Steps      []step   `json:"steps,omitempty"`

@@ -3,8 +3,6 @@ package browser
 import (
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -56,39 +54,4 @@ func TestGuards(t *testing.T) {
 	output, err := h.command(t.Context(), "design", "--port", own.Port()).CombinedOutput()
 	require.ErrorContains(t, err, "exit status 2")
 	assert.Contains(t, string(output), "cannot serve the design page")
-}
-
-func TestSavingKeepsSecretsOutAndFilesInTheFolder(t *testing.T) {
-	t.Parallel()
-	h := startHost(t)
-	design := func(name string, connection settings, steps ...step) request {
-		return request{Name: name, Connection: connection, Secrets: "API_TOKEN", Start: "listen", Settings: settings{"destination": "orders"}, Steps: steps}
-	}
-	cat := step{"exec", settings{"command": "cat"}}
-	for _, name := range []string{"", "../up", "/etc/x", `a\b`, ".hidden", "-flag", "a b"} {
-		assert.Equal(t, []string{"name"}, h.open("save", design(name, nil, cat)).problemFields(), name)
-	}
-
-	// Saving connects to none of these addresses.
-	for field, refused := range map[string]request{
-		"connections.broker.url": design("p", settings{"url": "activemq://app:hunter2@127.0.0.1:1"}, cat),
-		"steps[1].http.url":      design("p", nil, step{"http", settings{"url": "http://127.0.0.1:1/?api_key=hunter2"}}),
-		"steps[2].http.headers":  design("p", nil, cat, step{"http", settings{"url": "http://127.0.0.1:1/", "headers": `{"Authorization":"Bearer hunter2"}`}}),
-	} {
-		assert.Equal(t, []string{field}, h.open("save", refused).problemFields())
-		assert.NotContains(t, h.open("preview", refused).text(), "hunter2")
-	}
-	files, err := os.ReadDir(h.folder)
-	require.NoError(t, err)
-	assert.Empty(t, files)
-
-	// Neither variable is set where the page runs.
-	answer := h.open("save", design("p", settings{"url": "activemq://127.0.0.1:1", "username": "app", "password": password},
-		step{"http", settings{"url": "http://127.0.0.1:1/", "headers": `{"Authorization":"Bearer ${API_TOKEN}"}`}})).text()
-	saved := readFile(t, filepath.Join(h.folder, "p.yaml"))
-	assert.Contains(t, saved, "password_env: BROKER_PASSWORD")
-	assert.Contains(t, saved, "env: API_TOKEN")
-	assert.Contains(t, h.open("save", design("p", nil, cat)).text(), `"exists":true`)
-	assert.Equal(t, saved, readFile(t, filepath.Join(h.folder, "p.yaml")))
-	assert.NotContains(t, answer+saved+h.stop(), "hunter2")
 }

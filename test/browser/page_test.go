@@ -116,6 +116,7 @@ func correctProblems(_ *testing.T, _ *host, b *tab) {
 	b.hides("#send-priority-problem")
 	b.tick("#send-use_transaction") // The bad batch size is now hidden, and so no longer counts.
 	b.fill("#send-custom_properties", `{"account":`+long+`}`)
+	b.await("#send-notice", "e.innerText === ''")
 	b.press("#send-more summary")
 }
 
@@ -244,6 +245,7 @@ func saveAndRun(t *testing.T, h *host, b *tab) {
 	b.fill("#step1-name", "${properties.account}.json")
 	b.choose("#step-kind", "send")
 	b.press("#add-step")
+	b.await("#step2-destination", "e.value === ''") // Not the Send tab's, which is the start's too.
 	b.fill("#step2-destination", "queue:shipping")
 	b.press("#process-save")
 	b.sees("#process-notice", "host-sim run orders.yaml")

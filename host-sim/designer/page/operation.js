@@ -11,6 +11,7 @@ const isOffered = ({ id }) => !['peek', 'to', 'xid'].includes(id) && !id.startsW
 export class OperationPanel {
   #buttons = [];
   #busy = false;
+  #blamesFields = false;
   #run;
 
   constructor(app, { id, label, operation, first, fixed = {} }) {
@@ -22,7 +23,9 @@ export class OperationPanel {
     this.warning = new Notice(`${id}-warning`);
     this.stopButton = button(`${id}-stop`, 'Stop', () => call('stop', { run: this.#run }));
     this.stopButton.hidden = true;
-    this.check = new LiveCheck(() => this.#validate(), ({ failure }) => markProblems(failure, this.forms, { typing: true }));
+    this.check = new LiveCheck(() => this.#validate(), ({ failure }) => {
+      if (!markProblems(failure, this.forms, { typing: true }) && this.#blamesFields) this.#fail();
+    });
     this.form.onChange(() => app.changed());
   }
 
@@ -65,14 +68,14 @@ export class OperationPanel {
   async isValid() {
     this.check.cancel();
     const { failure } = await this.#validate();
-    if (failure) this.notice.show('error', markProblems(failure, this.forms));
+    if (failure) this.#fail(failure);
     return !failure;
   }
 
   // Shows a run until it ends. `describe` words a frame.
   async watch(name, request, { messages, chart, describe }) {
     this.check.cancel();
-    markProblems(undefined, this.forms);
+    this.#fail();
     [messages, chart, this.warning].forEach((view) => view?.clear());
     this.notice.show('busy', 'Connecting…');
     for await (const frame of frames(name, request)) {
@@ -87,8 +90,14 @@ export class OperationPanel {
   #report(frame, describe) {
     const warnings = [frame.warning, frame.lastError && `Last failure: ${frame.lastError}`].filter(Boolean);
     this.warning.show('warning', warnings.map((warning) => el('span', { class: 'line' }, sentence(warning))));
-    if (frame.failure) this.notice.show('error', markProblems(frame.failure, this.forms));
+    if (frame.failure) this.#fail(frame.failure);
     else this.notice.show(frame.ended ? (frame.failed > 0 ? 'warning' : 'ok') : 'busy', describe(frame));
+  }
+
+  // Without a failure, it takes the last one away.
+  #fail(failure) {
+    this.#blamesFields = Boolean(failure?.problems);
+    this.notice.show('error', markProblems(failure, this.forms));
   }
 
   #validate() {

@@ -36,11 +36,12 @@ export class ProcessPanel {
   constructor(app) {
     this.app = app;
     const changed = () => app.changed();
-    this.form = new Form('process', [...ownFields, kindField('start', 'Start', app.starts, 'Where documents come from.')], { first: ['start'] });
+    this.form = new Form('process', ownFields, { first: [], more: 'Variables and secrets' });
+    this.startChoice = new Form('process', [kindField('start', 'Start', app.starts)]);
     // Listen and Get have their own panels. The other starts get a form here.
     this.startForms = Object.fromEntries(app.starts.map(({ kind, fields }) => [kind, app.panels[kind]?.form ?? new Form(kind, fields)]));
-    [this.form, ...Object.values(this.startForms)].forEach((form) => form.onChange(changed));
-    this.form.onChange(() => this.#showStart());
+    [this.form, this.startChoice, ...Object.values(this.startForms)].forEach((form) => form.onChange(changed));
+    this.startChoice.onChange(() => this.#showStart());
     this.steps = new Steps(app.steps, (kind) => (kind === 'send' ? this.#triedSend() : {}), () => {
       this.#unsaved = this.steps.list.length > 0;
       changed();
@@ -50,19 +51,22 @@ export class ProcessPanel {
     this.#preview.dataset.empty = 'The file appears here once the process is complete.';
     this.element = el('div', { class: 'columns' },
       el('div', {}, el('p', { class: 'intro' }, 'Saves your design as a file that host-sim runs.'),
-        this.form.element, this.#start, el('h3', {}, 'Steps'), this.steps.element),
+        this.form.element, this.startChoice.element, this.#start, el('h3', {}, 'Steps'), this.steps.element),
       el('div', {}, el('div', { class: 'actions toolbar' }, button('process-save', 'Save process', () => this.#save(), 'primary')),
         this.#notice.element, this.#preview, this.#needs));
     this.#showStart();
   }
 
   // What was a literal in the Send panel stays one in a step, where ${ begins an expression.
+  // The start's own destination is left out, or messages would go round for ever.
   #triedSend() {
-    return Object.fromEntries(Object.entries(this.app.panels.send.form.values()).map(([id, text]) => [id, text.replaceAll('${', () => '$${')]));
+    const tried = this.app.panels.send.form.values();
+    if (tried.destination === this.startForms[this.startChoice.get('start')].get('destination')) delete tried.destination;
+    return Object.fromEntries(Object.entries(tried).map(([id, text]) => [id, text.replaceAll('${', () => '$${')]));
   }
 
   #showStart() {
-    const kind = this.form.get('start');
+    const kind = this.startChoice.get('start');
     const panel = this.app.panels[kind];
     setChildren(this.#start, panel
       ? el('p', { class: 'help' }, 'It starts with the settings of the ', button(undefined, `${panel.label} tab`, () => this.app.tabs.open(kind), 'link'), '.')
@@ -70,7 +74,7 @@ export class ProcessPanel {
   }
 
   #request() {
-    const kind = this.form.get('start');
+    const kind = this.startChoice.get('start');
     const step = ({ kind, form }) => {
       const { if: condition, ...settings } = form.values();
       return { kind, if: condition, settings };
@@ -82,7 +86,7 @@ export class ProcessPanel {
   }
 
   #show({ result, failure }, typing) {
-    const kind = this.form.get('start');
+    const kind = this.startChoice.get('start');
     const { common, provider, container } = this.app.connection;
     const forms = [
       this.form, under('container_properties.', container),
@@ -99,7 +103,9 @@ export class ProcessPanel {
   }
 
   #reword(problem, kind) {
-    if (problem.field === 'steps') return { field: 'Add a step', message: `a process ${problem.message}` };
+    if (problem.field === 'steps') return { field: 'Incomplete', message: `a process ${problem.message}` };
+    const [, number] = problem.field.match(/^steps\[(\d+)\](\.(?!if$)\w+)?$/) ?? [];
+    if (number) return { ...problem, field: `Step ${number}` };
     const panel = this.app.panels[kind];
     const label = panel?.form.control(problem.field.replace(`start.${kind}.`, ''))?.field.label;
     return label ? { ...problem, field: `${panel.label} tab`, message: `${label} ${problem.message}` } : problem;
@@ -108,9 +114,13 @@ export class ProcessPanel {
   async #save() {
     this.check.cancel();
     const request = this.#request();
+    this.#notice.show('busy', 'Saving…');
     let answer = await call('save', request);
     if (answer.result?.exists) {
-      if (!await confirmAction('Replace the file?', [[code(answer.result.file), ' is there already. Its content will be lost.']], 'Replace')) return;
+      if (!await confirmAction('Replace the file?', [[code(answer.result.file), ' is there already. Its content will be lost.']], 'Replace')) {
+        this.#notice.show('warning', 'Not saved.');
+        return;
+      }
       answer = await call('save', { ...request, replace: true });
     }
     this.#show(answer, false);
