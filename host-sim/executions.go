@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -100,11 +98,7 @@ func (h *host) listExecutions(dir string, query records.Query, asTable bool) err
 		return h.print(tableOf(found))
 	}
 	for _, record := range found {
-		line, err := record.Line()
-		if err == nil {
-			err = h.print(line)
-		}
-		if err != nil {
+		if err := h.print(record.AppendLine(nil)); err != nil {
 			return err
 		}
 	}
@@ -128,8 +122,8 @@ func tableOf(found []*records.Record) []byte {
 	row("TIME", "PROCESS", "OUTCOME", "TOOK", "DOCUMENT", "TRACKED", "ERROR")
 	for _, r := range found {
 		var tracked []string
-		for _, name := range slices.Sorted(maps.Keys(r.Tracked)) {
-			tracked = append(tracked, name+"="+r.Tracked[name])
+		for _, property := range r.Tracked {
+			tracked = append(tracked, property.Name+"="+property.Value)
 		}
 		took := time.Duration(r.DurationMicros) * time.Microsecond
 		row(r.Time.Local().Format(time.DateTime), r.Process, string(r.Outcome), took.String(), cmp.Or(r.MessageID, r.Source), strings.Join(tracked, " "), r.Error)

@@ -4,6 +4,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ type Expression struct {
 	source  string
 	names   []string
 	program *vm.Program
+	// member is set for an expression such as body.id, the usual kind, which needs no program.
+	member string
 }
 
 // Compile checks an expression's syntax and functions.
@@ -38,6 +41,9 @@ func Compile(source string) (*Expression, error) {
 		return nil, e.failure(fmt.Errorf("there is no function %s", found.called[0]))
 	}
 	e.names = slices.DeleteFunc(found.used, func(name string) bool { return slices.Contains(found.declared, name) })
+	if name, member, _ := strings.Cut(e.source, "."); slices.Equal(e.names, []string{name}) && token.IsIdentifier(member) {
+		e.member = member
+	}
 	options := []expr.Option{
 		// The library's own pass every number through a float.
 		expr.Function("fromJSON", func(args ...Value) (Value, error) { return ParseJSON(fmt.Append(nil, args[0])) }, new(func(string) Value)),
@@ -87,16 +93,25 @@ func (e *Expression) Names() []string { return e.names }
 
 // Evaluate gives a Literal only for an expression that is just the name of one.
 func (e *Expression) Evaluate(scope Scope) (Value, error) {
-	environment := make(map[string]Value, len(e.names))
+	var environment map[string]Value
 	for _, name := range e.names {
 		value, err := scope(name)
 		if err != nil {
 			return nil, e.failure(err)
 		}
 		if name == e.source {
-			return value, nil
+			return built(value), nil
 		}
-		environment[name] = plain(value)
+		if object, ok := value.(Object); ok && e.member != "" {
+			return object.Member(e.member), nil
+		}
+		if members, ok := value.(map[string]Value); ok && e.member != "" {
+			return members[e.member], nil
+		}
+		if environment == nil {
+			environment = make(map[string]Value, len(e.names))
+		}
+		environment[name] = plain(built(value))
 	}
 	value, err := vm.Run(e.program, environment)
 	if err != nil {

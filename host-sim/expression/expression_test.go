@@ -22,7 +22,7 @@ func mustParse(t testing.TB, source string) *Template {
 }
 
 func TestNoWholeNumberPassesThroughAFloat(t *testing.T) {
-	body, err := ParseJSON([]byte(`{"id":9007199254740993,"huge":123456789012345678901234567890}`))
+	body, err := ParseJSON([]byte(`{"id":9007199254740993.0,"huge":123456789012345678901234567890}`))
 	require.NoError(t, err)
 	text, err := mustParse(t, `${b.id + 2} ${b.id == 9007199254740992} ${b.huge} ${fromJSON(toJSON(b))} ${max(b.id, 1)} ${int(string(b.id))} ${sum([b.id, 0])}`).Text(always(body))
 	require.NoError(t, err)

@@ -22,6 +22,27 @@ type Literal struct {
 	Value Value
 }
 
+// Object is a map that a Scope may give in place of a built one, so that reading one member costs only that.
+type Object interface {
+	Keys() []string
+	// Member is nil for one that is absent.
+	Member(key string) Value
+}
+
+func built(value Value) Value {
+	object, isObject := value.(Object)
+	if !isObject {
+		return value
+	}
+	members := map[string]Value{}
+	for _, key := range object.Keys() {
+		if member := object.Member(key); member != nil {
+			members[key] = member
+		}
+	}
+	return members
+}
+
 func plain(value Value) Value {
 	if literal, ok := value.(Literal); ok {
 		return literal.Value
@@ -57,6 +78,11 @@ func withNumbers(value Value) Value {
 		if whole, err := strconv.Atoi(value.String()); err == nil {
 			return whole
 		}
+		// A spreadsheet writes whole numbers with a point. Those that no float can hold stay whole.
+		digits, zeros, _ := strings.Cut(value.String(), ".")
+		if whole, err := strconv.ParseInt(digits, 10, 0); err == nil && strings.Trim(zeros, "0") == "" && (whole > 1<<53 || whole < -1<<53) {
+			return int(whole)
+		}
 		if fraction, err := value.Float64(); err == nil && strings.ContainsAny(value.String(), ".eE") {
 			return fraction
 		}
@@ -73,6 +99,8 @@ func Text(value Value) (string, error) {
 		return value.Text, nil
 	case string:
 		return value, nil
+	case int:
+		return strconv.Itoa(value), nil
 	case time.Time:
 		return value.Format(time.RFC3339Nano), nil
 	case time.Duration:

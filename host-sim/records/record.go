@@ -5,7 +5,11 @@
 package records
 
 import (
+	"encoding/base64"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/adrg/xdg"
@@ -54,12 +58,28 @@ type Record struct {
 	CorrelationID string `json:"correlationId,omitempty"`
 	DeliveryCount int    `json:"deliveryCount,omitzero"`
 	// Step is the one that failed.
-	Step    string            `json:"step,omitempty"`
-	Error   string            `json:"error,omitempty"`
-	TraceID string            `json:"traceId,omitempty"`
-	Tracked map[string]string `json:"tracked,omitempty"`
+	Step    string     `json:"step,omitempty"`
+	Error   string     `json:"error,omitempty"`
+	TraceID string     `json:"traceId,omitempty"`
+	Tracked Properties `json:"tracked,omitempty"`
 	// Document is set only by a process that archives.
 	Document *Document `json:"document,omitempty"`
+}
+
+// Property is a tracked value.
+type Property struct{ Name, Value string }
+
+// Properties are a JSON object.
+type Properties []Property
+
+// UnmarshalJSON sorts them by name.
+func (p *Properties) UnmarshalJSON(object []byte) error {
+	var values map[string]string
+	err := json.Unmarshal(object, &values)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		*p = append(*p, Property{Name: name, Value: values[name]})
+	}
+	return err
 }
 
 // Document is what an execution started with.
@@ -72,18 +92,60 @@ type Document struct {
 }
 
 func (r *Record) size() int {
-	const overhead, perTracked = 512, 256
-	size := overhead + len(r.Error) + len(r.CorrelationID) + perTracked*len(r.Tracked)
+	const overhead = 512
+	size := overhead + len(r.Error) + len(r.CorrelationID)
+	for _, property := range r.Tracked {
+		size += len(property.Name) + len(property.Value)
+	}
 	if d := r.Document; d != nil {
 		size += len(d.Text) + len(d.Bytes) + len(d.Properties)
 	}
 	return size
 }
 
-// Line gives the record as one line of JSON.
-func (r *Record) Line() ([]byte, error) {
-	line, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.Deterministic(true))
-	return append(line, '\n'), err
+// AppendLine writes the record as one line of JSON. It goes without reflection, as it runs for every execution.
+func (r *Record) AppendLine(out []byte) []byte {
+	out = append(r.Time.AppendFormat(append(out, `{"time":"`...), time.RFC3339Nano), '"')
+	out = appendText(out, `,"process":`, r.Process)
+	out = appendText(out, `,"outcome":`, string(r.Outcome))
+	out = strconv.AppendInt(append(out, `,"durationMicros":`...), r.DurationMicros, 10)
+	out = appendText(out, `,"source":`, r.Source)
+	out = appendText(out, `,"messageId":`, r.MessageID)
+	out = appendText(out, `,"correlationId":`, r.CorrelationID)
+	if r.DeliveryCount != 0 {
+		out = strconv.AppendInt(append(out, `,"deliveryCount":`...), int64(r.DeliveryCount), 10)
+	}
+	out = appendText(out, `,"step":`, r.Step)
+	out = appendText(out, `,"error":`, r.Error)
+	out = appendText(out, `,"traceId":`, r.TraceID)
+	if len(r.Tracked) > 0 {
+		out = append(out, `,"tracked":{`...)
+		for _, property := range r.Tracked {
+			out = append(appendQuoted(append(appendQuoted(out, property.Name), ':'), property.Value), ',')
+		}
+		out[len(out)-1] = '}'
+	}
+	if d := r.Document; d != nil {
+		out = appendQuoted(append(out, `,"document":{"destinationType":`...), string(d.Type))
+		out = appendText(out, `,"text":`, d.Text)
+		if out = appendText(out, `,"base64":`, base64.StdEncoding.EncodeToString(d.Bytes)); len(d.Properties) > 0 {
+			out = append(append(out, `,"properties":`...), d.Properties...)
+		}
+		out = append(out, '}')
+	}
+	return append(out, "}\n"...)
+}
+
+func appendText(out []byte, key, text string) []byte {
+	if text == "" {
+		return out
+	}
+	return appendQuoted(append(out, key...), text)
+}
+
+func appendQuoted(out []byte, text string) []byte {
+	out, _ = jsontext.AppendQuote(out, text) // What is not UTF-8 becomes U+FFFD.
+	return out
 }
 
 // DefaultDir is beside the embedded broker's default file.

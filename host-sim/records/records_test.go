@@ -46,7 +46,7 @@ func TestVersion1IsReadAndWrittenAsItWas(t *testing.T) {
 	records := []*Record{
 		{
 			Time: start, Process: "orders", Outcome: Failed, DurationMicros: 1500, Source: "queue:orders", MessageID: "ID:1", CorrelationID: "c", DeliveryCount: 2,
-			Step: "post", Error: "step post: 503", TraceID: "4bf92f3577b34da6a3ce929d0e0e4736", Tracked: map[string]string{"order": "9007199254740993", "city": "東京"},
+			Step: "post", Error: "step post: 503", TraceID: "4bf92f3577b34da6a3ce929d0e0e4736", Tracked: Properties{{"city", "東京"}, {"order", "9007199254740993"}},
 			Document: &Document{Type: "text", Text: "a\nb", Properties: []byte(`[{"key":"n","type":"int","value":1}]`)},
 		},
 		{Time: start.Add(time.Second), Process: "images", Outcome: Succeeded, Document: &Document{Type: "bytes", Bytes: []byte{0xff}}},

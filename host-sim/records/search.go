@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,14 +38,17 @@ func (q *Query) matches(r *Record) bool {
 		return false
 	}
 	for key, wanted := range q.Tracked {
-		if value, found := r.Tracked[key]; !found || value != wanted {
+		if !slices.Contains(r.Tracked, Property{Name: key, Value: wanted}) {
 			return false
 		}
 	}
 	if q.Text == "" {
 		return true
 	}
-	texts := slices.AppendSeq([]string{r.MessageID, r.CorrelationID, r.TraceID, r.Source, r.Step, r.Error}, maps.Values(r.Tracked))
+	texts := []string{r.MessageID, r.CorrelationID, r.TraceID, r.Source, r.Step, r.Error}
+	for _, property := range r.Tracked {
+		texts = append(texts, property.Value)
+	}
 	if r.Document != nil {
 		texts = append(texts, r.Document.Text)
 	}

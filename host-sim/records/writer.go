@@ -14,6 +14,7 @@ import (
 
 const (
 	maxQueuedBytes = 8 << 20
+	writeSize      = 256 << 10
 	// gatherFor lets records pile up between two writes, so that a busy host makes few system calls.
 	gatherFor  = 20 * time.Millisecond
 	pruneEvery = time.Minute
@@ -29,6 +30,7 @@ type Writer struct {
 	closing   chan struct{}
 	closed    chan struct{}
 
+	lines    []byte
 	segment  *os.File
 	openedAt time.Time
 	written  int64
@@ -85,18 +87,17 @@ func (w *Writer) run() {
 }
 
 func (w *Writer) write(records []*Record) error {
-	var lines []byte
 	for i, record := range records {
-		line, err := record.Line()
-		if err != nil {
-			return err
+		if w.lines = record.AppendLine(w.lines); i < len(records)-1 && len(w.lines) < writeSize && !w.isFull(len(w.lines)) {
+			continue
 		}
-		if lines = append(lines, line...); i == len(records)-1 || w.isFull(len(lines)) {
-			if err := w.flush(lines); err != nil {
-				w.closeSegment() // It may end in half a line, which nothing must follow.
-				return err
-			}
-			lines = lines[:0]
+		err := w.flush(w.lines)
+		if w.lines = w.lines[:0]; cap(w.lines) > 2*writeSize {
+			w.lines = nil
+		}
+		if err != nil {
+			w.closeSegment() // It may end in half a line, which nothing must follow.
+			return err
 		}
 	}
 	return nil

@@ -108,9 +108,9 @@ func (e *execution) lookup(name string) (expression.Value, error) {
 		}
 		return string(e.Body), nil
 	case "properties":
-		return expression.ParseJSON(profiles.AppendProperties(nil, e.Properties, false))
+		return (*properties)(&e.Received), nil
 	case "headers":
-		return e.headers(), nil
+		return (*headers)(&e.Received), nil
 	case "file":
 		return map[string]expression.Value{"path": e.from.Path, "name": filepath.Base(e.from.Path), "line": e.from.Line}, nil
 	}
@@ -130,14 +130,59 @@ func (e *execution) set(name string, value expression.Value) {
 	e.variables[name] = value
 }
 
-// headers have the envelope's names. An absent one is nil.
-func (d *document) headers() map[string]expression.Value {
-	headers := map[string]expression.Value{
-		"destinationType": string(d.Type), "correlationId": d.CorrelationID, "messageType": d.MessageType, "senderId": d.SenderID,
-		"messageClass": string(d.Class), "priority": d.Priority, "deliveryMode": string(d.DeliveryMode), "replyTo": d.ReplyTo.String(),
-		"destination": d.Destination.String(), "messageId": d.MessageID, "timestamp": int(d.Timestamp), "expirationTime": int(d.Expiration),
-		"redelivered": d.Redelivered, "deliveryCount": d.DeliveryCount,
+// headers is an expression.Object whose members have the envelope's names. An absent one is nil.
+type headers profiles.Received
+
+var headerValues = map[string]func(*headers) expression.Value{
+	"destinationType": func(h *headers) expression.Value { return string(h.Type) },
+	"correlationId":   func(h *headers) expression.Value { return h.CorrelationID },
+	"messageType":     func(h *headers) expression.Value { return h.MessageType },
+	"senderId":        func(h *headers) expression.Value { return h.SenderID },
+	"messageClass":    func(h *headers) expression.Value { return string(h.Class) },
+	"priority":        func(h *headers) expression.Value { return h.Priority },
+	"deliveryMode":    func(h *headers) expression.Value { return string(h.DeliveryMode) },
+	"replyTo":         func(h *headers) expression.Value { return h.ReplyTo.String() },
+	"destination":     func(h *headers) expression.Value { return h.Destination.String() },
+	"messageId":       func(h *headers) expression.Value { return h.MessageID },
+	"timestamp":       func(h *headers) expression.Value { return int(h.Timestamp) },
+	"expirationTime":  func(h *headers) expression.Value { return int(h.Expiration) },
+	"redelivered":     func(h *headers) expression.Value { return h.Redelivered },
+	"deliveryCount":   func(h *headers) expression.Value { return h.DeliveryCount },
+}
+
+func (h *headers) Keys() []string { return slices.Collect(maps.Keys(headerValues)) }
+
+func (h *headers) Member(key string) expression.Value {
+	if get := headerValues[key]; get != nil {
+		if value := get(h); value != "" {
+			return value
+		}
 	}
-	maps.DeleteFunc(headers, func(_ string, value expression.Value) bool { return value == "" })
-	return headers
+	return nil
+}
+
+// properties is an expression.Object.
+type properties profiles.Received
+
+func (p *properties) Keys() (keys []string) {
+	for _, property := range p.Properties {
+		keys = append(keys, property.Key)
+	}
+	return keys
+}
+
+func (p *properties) Member(key string) expression.Value {
+	value, _ := jms.Lookup(p.Properties, key)
+	switch value.Type() {
+	case jms.TypeNull:
+		return nil
+	case jms.TypeString:
+		return value.Text()
+	case jms.TypeByte, jms.TypeShort, jms.TypeInt, jms.TypeLong:
+		return int(value.Int64())
+	default: // As the envelope has it.
+		parsed, _ := expression.ParseJSON(profiles.AppendProperties(nil, []jms.Entry{{Key: "value", Value: value}}, false))
+		object, _ := parsed.(map[string]expression.Value)
+		return object["value"]
+	}
 }

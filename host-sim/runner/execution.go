@@ -187,16 +187,13 @@ func (e *execution) source() string {
 }
 
 // tracked leaves out a value that the execution does not have, as when it failed before the step that sets it.
-func (e *execution) tracked() map[string]string {
-	if len(e.run.track) == 0 {
-		return nil
-	}
-	values := make(map[string]string, len(e.run.track))
+func (e *execution) tracked() records.Properties {
+	values := make(records.Properties, 0, len(e.run.track))
 	for _, t := range e.run.track {
 		if text, found := e.noted[t.name]; found {
-			values[t.name] = text
+			values = append(values, records.Property{Name: t.name, Value: text})
 		} else if text, err := t.value.Text(e.lookup); err == nil {
-			values[t.name] = shorten(e.run.secrets.mask(text))
+			values = append(values, records.Property{Name: t.name, Value: shorten(e.run.secrets.mask(text))})
 		}
 	}
 	return values
