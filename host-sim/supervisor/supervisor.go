@@ -18,8 +18,7 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// settlesWithin is how long a broker may take to notice that a crashed plugin has let go of its
-// client id, and how long a plugin must last for the next restart to be prompt again.
+// settlesWithin is how long a plugin must last for the next restart to be prompt again.
 const settlesWithin = 5 * time.Second
 
 // Supervisor is safe for concurrent use.
@@ -50,12 +49,9 @@ func (s *Supervisor) Run(ctx context.Context, restarting func(cause error), run 
 	plugin := s.Plugin()
 	waits := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, MaxInterval: 10 * time.Second, Multiplier: 2, RandomizationFactor: 0.5}
 	var restartedAt time.Time
-	for err := run(plugin); ; {
-		fresh, gone := time.Since(restartedAt) < settlesWithin, client.IsPluginGone(err) || errors.Is(err, errNotRestarted)
-		if ctx.Err() != nil || !gone && (!fresh || !errors.Is(err, jms.ErrRejected)) {
-			return err
-		}
-		if !fresh && !errors.Is(err, errNotRestarted) {
+	err := run(plugin)
+	for ctx.Err() == nil && (client.IsPluginGone(err) || errors.Is(err, errNotRestarted)) {
+		if time.Since(restartedAt) >= settlesWithin && !errors.Is(err, errNotRestarted) {
 			waits.Reset()
 		}
 		select {
@@ -63,14 +59,12 @@ func (s *Supervisor) Run(ctx context.Context, restarting func(cause error), run 
 		case <-ctx.Done():
 			return err
 		}
-		if gone {
-			if plugin, err = s.replace(plugin, func() { restarting(err) }); err != nil {
-				continue
-			}
+		if plugin, err = s.replace(plugin, func() { restarting(err) }); err == nil {
 			restartedAt = time.Now()
+			err = run(plugin)
 		}
-		err = run(plugin)
 	}
+	return err
 }
 
 var errNotRestarted = errors.New("it did not start")
