@@ -38,7 +38,7 @@ func (s *Server) listen(ctx context.Context, _ *client.Plugin, request listenReq
 			if request.Fail {
 				return client.Permanent(errTrial)
 			}
-			if err := settle(execution); err != nil {
+			if err := execution.Succeed(); err != nil {
 				return err
 			}
 			r := messageRow(succeeded, &execution.Received, nil)
@@ -59,14 +59,4 @@ func (s *Server) listen(ctx context.Context, _ *client.Plugin, request listenReq
 		}
 		return plugin.WithContainer(request.Container).Listen(ctx, request.Connection, settings, handler)
 	})
-}
-
-func settle(execution *client.Execution) error {
-	switch {
-	case !execution.NeedsAck():
-		return nil
-	case execution.Transacted():
-		return execution.Commit()
-	}
-	return execution.Ack()
 }

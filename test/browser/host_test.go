@@ -31,7 +31,7 @@ type host struct {
 	log         bytes.Buffer
 }
 
-func startHost(t *testing.T, args ...string) *host {
+func startHost(t *testing.T) *host {
 	t.Helper()
 	h := &host{t: t, folder: t.TempDir(), state: t.TempDir()}
 	_, plugin := testbed.Binaries(t)
@@ -41,7 +41,7 @@ func startHost(t *testing.T, args ...string) *host {
 	write.Stdin = strings.NewReader("#!/bin/sh\necho $$ > \"$0.pid\"\nexec '" + plugin + "'\n")
 	require.NoError(t, write.Run())
 
-	h.process = h.command(context.Background(), append([]string{"design", "--plugin", script}, args...)...)
+	h.process = h.command(context.Background(), "design", "--plugin", script)
 	h.process.Stderr = &h.log
 	stdout, err := h.process.StdoutPipe()
 	require.NoError(t, err)
@@ -96,9 +96,9 @@ func (h *host) run(stdin string, args ...string) string {
 	return string(stdout)
 }
 
-func (h *host) put(queue string, bodies ...string) {
+func (h *host) putOrders(bodies ...string) {
 	h.t.Helper()
-	h.run(strings.Join(bodies, "\n"), "send", "--destination", queue, "--lines")
+	h.run(strings.Join(bodies, "\n"), "send", "--destination", "orders", "--lines")
 }
 
 // waiting lists the bodies on a queue, and leaves them there.

@@ -32,7 +32,7 @@ func TestATabThatClosesLosesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h, bodies := startHost(t), numbered(500)
-			h.put("orders", bodies...)
+			h.putOrders(bodies...)
 			run.settings["destination"] = "orders"
 			tab := h.open(run.call, request{Settings: run.settings})
 			tab.until(func(f frame) bool { return f.Done > 0 })
@@ -46,7 +46,7 @@ func TestATabThatClosesLosesNothing(t *testing.T) {
 func TestAStoppedTransactionIsRolledBack(t *testing.T) {
 	t.Parallel()
 	h := startHost(t)
-	h.put("orders", "a", "b")
+	h.putOrders("a", "b")
 	get := h.open("get", request{Settings: settings{"destination": "orders", "use_transaction": "true", "receive_mode": "limited", "max_messages": "3"}})
 	h.open("stop", request{Run: get.until(func(f frame) bool { return f.Done == 2 }).Run}).text()
 	assert.Equal(t, "rolled_back", get.end().Failure.Kind)
@@ -59,7 +59,7 @@ func TestNothingIsRemovedWithoutItsCopy(t *testing.T) {
 	listener := h.open("listen", orders)
 	listener.until(isConnected)
 	require.NoError(t, os.Remove(h.copiesFile()))
-	h.put("orders", "a")
+	h.putOrders("a")
 	assert.Contains(t, listener.end().Failure.Message, "copies cannot be kept")
 
 	assert.Equal(t, 1, h.open("get", orders).end().Done)
@@ -73,7 +73,7 @@ func TestThePageSurvivesACrashOfThePlugin(t *testing.T) {
 	listener := h.open("listen", request{Settings: settings{"destination": "orders", "acknowledge_mode": "client"}})
 	listener.until(isConnected)
 	h.killPlugin()
-	h.put("orders", "a", "b")
+	h.putOrders("a", "b")
 	listener.until(func(f frame) bool { return f.Done == 2 })
 
 	assert.Equal(t, 2, strings.Count(h.stop(), "restarting the plugin"))

@@ -82,7 +82,7 @@ func connect(_ *testing.T, _ *host, b *tab) {
 }
 
 func browse(_ *testing.T, h *host, b *tab) {
-	h.put("orders", markup)
+	h.putOrders(markup)
 	b.press("#list-destinations")
 	b.sees("#destination-list", "queue:orders")
 	b.press("#destination-list button")
@@ -255,7 +255,7 @@ func saveAndRun(t *testing.T, h *host, b *tab) {
 	assert.Equal(t, saved, evaluate[string](b, "document.querySelector('#process-file').textContent"))
 	assert.NotContains(t, saved, password)
 
-	h.put("orders", "not selected")
+	h.putOrders("not selected")
 	h.run(order, "send", "--destination", "orders", "--custom-properties", `{"account":`+long+`}`)
 	h.run("", "run", "orders.yaml")
 	assert.Equal(t, order, readFile(t, filepath.Join(h.folder, "archive", long+".json")))
