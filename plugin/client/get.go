@@ -94,7 +94,7 @@ func (g *Getter) take(response *protocol.GetResponse) []Item {
 
 // Ack says that the host holds every item that Next has returned, so their messages may leave the
 // broker. It does not wait, and does nothing in a transaction. Without one, a Get that is not
-// acknowledged as it goes pauses at 50,000 messages or 256 MiB.
+// acknowledged as it goes pauses at 50,000 messages or 256 MiB, and on Oracle AQ at 8 messages.
 func (g *Getter) Ack() {
 	if !g.transacted && !g.finished && g.held < g.seen {
 		g.held = g.seen

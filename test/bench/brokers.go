@@ -37,13 +37,24 @@ var activeMQWithTLS = &broker{func(dir string) (site, func() error, error) {
 	return site{schemas.Connection{URL: "activemq+ssl://" + b.TLSAddr(0), Provider: trust}, b.Client}, b.Kill, nil
 }}
 
-var artemis = &broker{func(dir string) (site, func() error, error) {
-	b, err := testbed.StartBenchArtemis(dir)
-	if err != nil {
-		return site{}, nil, err
-	}
-	return site{schemas.Connection{URL: b.URL()}, testbed.OpenWireClient(b.Addr())}, b.Kill, nil
-}}
+var (
+	artemis = artemisOver(func(b *testbed.Artemis) site {
+		return site{schemas.Connection{URL: b.URL()}, testbed.OpenWireClient(b.Addr())}
+	})
+	artemisOverAMQP = artemisOver(func(b *testbed.Artemis) site {
+		return site{schemas.Connection{URL: b.AMQPURL()}, testbed.JavaClient{Factory: "org.apache.qpid.jms.JmsConnectionFactory", URL: b.AMQPURL()}}
+	})
+)
+
+func artemisOver(protocol func(*testbed.Artemis) site) *broker {
+	return &broker{func(dir string) (site, func() error, error) {
+		b, err := testbed.StartBenchArtemis(dir)
+		if err != nil {
+			return site{}, nil, err
+		}
+		return protocol(b), b.Kill, nil
+	}}
+}
 
 // newEmbedded gives a broker with a file of its own.
 func newEmbedded() *broker {

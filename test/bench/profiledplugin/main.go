@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 
 	"github.com/jms-connector/jms-connector/plugin/server"
+	"github.com/jms-connector/jms-connector/providers/amqp"
 	"github.com/jms-connector/jms-connector/providers/embedded"
 	"github.com/jms-connector/jms-connector/providers/openwire"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -23,5 +24,5 @@ func main() {
 		}
 		defer pprof.StopCPUProfile()
 	}
-	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider()})
+	server.Serve([]schemas.Provider{embedded.Provider(), openwire.Provider(), amqp.Provider()})
 }
