@@ -182,15 +182,19 @@ func (k *consumer) dequeue(ctx context.Context) (*jms.Message, error) {
 		return nil, cmp.Or(ctx.Err(), err)
 	}
 	var content ora.Blob
-	var problem, subscriber string
+	var id, problem, subscriber string
 	if k.queue.kind == jms.Topic {
 		subscriber = k.subscriber.String()
 	}
-	err = k.next.work(k.payload.dequeue, k.queue.quoted(), subscriber, k.condition, ora.Out{Dest: &content}, ora.Out{Dest: &problem, Size: 4000})
-	if err == nil && len(content.Data) == 0 {
+	err = k.next.work(k.payload.dequeue, k.queue.quoted(), subscriber, k.condition,
+		ora.Out{Dest: &content}, ora.Out{Dest: &problem, Size: 4000}, ora.Out{Dest: &id, Size: 32})
+	switch {
+	case err != nil:
+	case id == noMessage:
 		return nil, nil
-	}
-	if err == nil {
+	case len(content.Data) == 0:
+		err = jms.Errorf(jms.ErrUnavailable, "the Oracle driver gave nothing of the dequeued message %q", id)
+	default:
 		err = k.confirmLocks()
 	}
 	if err != nil {

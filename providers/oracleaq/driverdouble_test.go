@@ -1,6 +1,7 @@
 package oracleaq
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -30,6 +31,8 @@ type databaseDouble struct {
 	lastID int
 	// fault may fail a statement, "login", "commit" or "rollback", before it takes effect.
 	fault func(s *sessionDouble, statement string) error
+	// dropsLOBs gives NULL for each LOB, as go-ora does when it reads no locator or no data.
+	dropsLOBs bool
 	// statements has the text of each that was run.
 	statements []string
 }
@@ -213,7 +216,11 @@ func (s *sessionDouble) ExecContext(_ context.Context, statement string, binds [
 		case strings.Contains(statement, "dbms_aq.enqueue("):
 			return s.enqueue(statement, &tape{data: binds[0].Value.(ora.Blob).Data}, binds[1].Value.(ora.Out).Dest.(*string))
 		case strings.Contains(statement, "dbms_aq.dequeue("):
-			binds[3].Value.(ora.Out).Dest.(*ora.Blob).Data = s.dequeue(queue().copies[text(1)])
+			content := s.dequeue(queue().copies[text(1)])
+			*binds[5].Value.(ora.Out).Dest.(*string) = cmp.Or((&tape{data: content}).takeText(), noMessage)
+			if !s.db.dropsLOBs {
+				binds[3].Value.(ora.Out).Dest.(*ora.Blob).Data = content
+			}
 		default:
 			return fmt.Errorf("the double does not know %s", statement)
 		}

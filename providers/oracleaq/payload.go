@@ -100,8 +100,11 @@ func enqueueSQL(sqlType, take string) string {
 end;`
 }
 
-// dequeueSQL binds a queue, a subscriber and a condition. It gives a tape, or NULL for no message, and why the
-// payload could not be read, if so: an exception would undo the dequeue uncounted, and block the queue for ever.
+// noMessage is not NULL, which the driver also gives for a value that it did not read.
+const noMessage = "none"
+
+// dequeueSQL binds a queue, a subscriber and a condition. It gives a tape, why the payload could not be read,
+// if so, and the message's id or noMessage. An exception would undo the dequeue uncounted, and block the queue for ever.
 func dequeueSQL(sqlType, put string) string {
 	return `declare
   payload ` + sqlType + `;
@@ -142,6 +145,7 @@ func dequeueSQL(sqlType, put string) string {
   end if;
   :4 := tape;
   :5 := problem;
+  :6 := nvl(rawtohex(id), '` + noMessage + `');
 end;`
 }
 

@@ -87,6 +87,19 @@ func TestNothingIsDeliveredOnceTheLockIsLost(t *testing.T) {
 	f.Equal(1, f.stored())
 }
 
+func TestAMessageThatTheDriverDropsIsNotSettledByTheNext(t *testing.T) {
+	f := newFixture(t)
+	f.send(queueQ, "a", "b")
+	k := f.open(jms.Source{Destination: queueQ})
+	f.dropsLOBs = true
+	_, err := k.Poll(f.ctx)
+	f.ErrorIs(err, jms.ErrUnavailable)
+	f.dropsLOBs = false
+	_, err = k.Poll(f.ctx)
+	f.ErrorIs(err, jms.ErrUnavailable, "the session that holds the first takes no other")
+	f.Equal(2, f.stored())
+}
+
 func TestARelayThatTheDatabaseRefusesPartWayPublishesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.create(name{"APP", "UNHEARD"}, true, anyJMSType)
