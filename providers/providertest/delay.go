@@ -84,10 +84,12 @@ func delayedByRelay(f *fixture) {
 
 func delayHoldsUpNothing(f *fixture) {
 	f.needDelay()
-	sent := time.Now()
-	f.send(delayed(f.queue, "much later", endlessDelay), text(f.queue, "now"), delayed(f.queue, "later", shortDelay))
+	f.send(delayed(f.queue, "much later", endlessDelay), text(f.queue, "now"))
 	from := f.consume(f.queue, wideWindow)
 	f.Equal([]string{"now"}, bodiesOf(from.take(1)))
+	// Sent only now, as Artemis puts a message that has fallen due ahead of those that wait.
+	sent := time.Now()
+	f.send(delayed(f.queue, "later", shortDelay))
 	f.Equal("later", string(from.takeDelayed(sent).Message.Body))
 	from.close()
 	if f.capabilities.Peek {
