@@ -301,6 +301,10 @@ func (g *getRun) end(warning string) error {
 // warnOfStall cannot tell a stalled broker from an empty queue: both are silent.
 func (g *getRun) warnOfStall() error {
 	count := len(g.unheld) + g.misfits
+	if most := g.plan.Provider.Capabilities.MaxUnsettled; most > 0 && count >= most && !g.settings.UseTransaction && !g.ended {
+		return g.host.Send(GetOutput{Warning: fmt.Sprintf("this broker gives no more while %d messages are unacknowledged; "+
+			"to hold more at once, set use_transaction", count)})
+	}
 	if g.ended || g.unheldBytes+g.misfitBytes+count*brokerOverhead < stallBytes {
 		return nil
 	}

@@ -84,6 +84,20 @@ func TestTheOperationsWorkWithinAFewSessions(t *testing.T) {
 		require.Equal(t, numbers, bodies)
 	}
 
+	send(schemas.Send{Destination: "q"}, numbers...)
+	hoarder, err := plugin.Get(ctx, toDouble, schemas.Get{Source: from, ReceiveMode: schemas.Limited, MaxMessages: count})
+	require.NoError(t, err)
+	warning := ""
+	hoarder.OnWarning = func(text string) { warning = text; hoarder.Ack() }
+	for err == nil {
+		if _, err = hoarder.Next(ctx); warning != "" {
+			hoarder.Ack()
+		}
+	}
+	require.ErrorIs(t, err, io.EOF)
+	require.NoError(t, errors.Join(hoarder.Commit(), hoarder.Close()))
+	require.Contains(t, warning, "use_transaction", "a host that acknowledges nothing is told why no more comes")
+
 	for _, settings := range []schemas.Listen{
 		{MaxConcurrentExecutions: 3}, {MaxConcurrentExecutions: 3, UseTransaction: true}, {SingletonListener: true},
 		{DeliveryPolicy: schemas.AtMostOnce}, {AcknowledgeMode: "dups_ok"},
