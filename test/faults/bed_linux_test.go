@@ -44,23 +44,17 @@ type bed struct {
 	t *testing.T
 	// broker is nil for the embedded one.
 	broker   networkBroker
-	url      string
 	programs programs
-	// window is how many messages each lane keeps on their way.
-	window int
-	lanes  []*lane
+	lanes    []*lane
 	// ctx ends at the first call of fail.
 	ctx  context.Context
 	fail context.CancelCauseFunc
 }
 
-func newBed(t *testing.T, kind brokerKind, window int) *bed {
-	b := &bed{t: t, window: window}
-	if kind.start == nil {
-		b.url = "embedded:" + filepath.Join(t.TempDir(), "broker.db")
-	} else {
+func newBed(t *testing.T, kind brokerKind) *bed {
+	b := &bed{t: t}
+	if kind.start != nil {
 		b.broker = kind.start(t)
-		b.url = b.broker.URL()
 	}
 	b.programs.hostSim, b.programs.plugin = testbed.Binaries(t)
 	// A test's own directory may be too long a path for the plugin's socket.
@@ -70,6 +64,15 @@ func newBed(t *testing.T, kind brokerKind, window int) *bed {
 	b.programs.scratch = scratch
 	b.ctx, b.fail = context.WithCancelCause(t.Context())
 	return b
+}
+
+// newURL reaches the broker with no link to fail. An embedded one is a file for each lane: no fault is shared,
+// and dozens of processes that poll for one file's lock would starve every other test.
+func (b *bed) newURL() string {
+	if b.broker == nil {
+		return "embedded:" + filepath.Join(b.t.TempDir(), "broker.db")
+	}
+	return b.broker.URL()
 }
 
 // each has every lane take a step at once, unless one has failed.
@@ -153,7 +156,7 @@ func (b *bed) judge() {
 		switch {
 		case failure == nil && violations != nil:
 			b.t.Errorf("seed %d: %s: %q\n%s", *seed, l.name, violations, l.logs())
-		case failure != nil && strings.Contains(failure.Error(), l.name+":"):
+		case failure != nil && strings.HasPrefix(failure.Error(), l.name+":"):
 			b.t.Logf("its history, which is unfinished, has %q\n%s", violations, l.logs())
 		}
 	}

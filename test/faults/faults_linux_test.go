@@ -29,19 +29,22 @@ func seeded(name string) *rand.Rand {
 	return rand.New(rand.NewPCG(*seed, crc64.Checksum([]byte(name), crc64.MakeTable(crc64.ISO))))
 }
 
+// minDepth leaves room for several batches beside those that at most once may lose.
+const minDepth = 50
+
 // scale is the size of a run.
 type scale struct {
 	// perShare is how many messages a scenario sends for each of its shares, and times how often each kind of fault strikes it.
-	perShare, times, window int
-	soak                    bool
+	perShare, times int
+	soak            bool
 }
 
 func chosenScale() scale {
-	const messagesPerTime = 100_000
+	const messagesPerTime = 200_000
 	if *soakSize == 0 {
-		return scale{perShare: 40, times: 1, window: 50}
+		return scale{perShare: 40, times: 1}
 	}
-	soak, shares := scale{times: max(1, *soakSize/messagesPerTime), window: 500, soak: true}, 0
+	soak, shares := scale{times: max(1, *soakSize/messagesPerTime), soak: true}, 0
 	for _, kind := range brokerKinds {
 		for _, s := range soak.scenariosOn(kind) {
 			shares += s.share
@@ -75,11 +78,13 @@ func TestGuaranteesHoldThroughFaults(t *testing.T) {
 }
 
 func run(t *testing.T, kind brokerKind, size scale) (rows report) {
-	b := newBed(t, kind, size.window)
+	b := newBed(t, kind)
 	faults := schedule(seeded(kind.name), size.times, b.broker != nil)
 	for _, s := range size.scenariosOn(kind) {
 		l := b.newLane(s, seeded(kind.name+s.name))
 		l.counts = split(l.random, s.share*size.perShare, len(faults)+1)
+		// What is on its way at a fault comes on top of the counts, so more would swell the run.
+		l.depth = max(minDepth, s.share*size.perShare/len(l.counts)/4)
 		b.lanes = append(b.lanes, l)
 	}
 

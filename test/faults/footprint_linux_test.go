@@ -3,10 +3,12 @@ package faults
 import (
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/prometheus/procfs"
 
@@ -24,18 +26,18 @@ const (
 
 // process is a host or its plugin.
 type process struct {
+	*os.Process
 	name string
-	pid  int
 	said *transcript
 }
 
 func (h *host) processes() []process {
-	return []process{{h.name, h.cmd.Process.Pid, &h.said}, {h.name + "'s plugin", h.plugin.Load().Pid, &h.pluginSaid}}
+	return []process{theHost: {h.cmd.Process, h.name, h.said}, thePlugin: {h.plugin.Load(), h.name + "'s plugin", h.pluginSaid}}
 }
 
 // memory is the resident size without mapped files, such as the program's own code.
 func (p process) memory() (int, error) {
-	proc, err := procfs.NewProc(p.pid)
+	proc, err := procfs.NewProc(p.Pid)
 	if err != nil {
 		return 0, err
 	}
@@ -44,7 +46,7 @@ func (p process) memory() (int, error) {
 }
 
 func (p process) descriptors() (int, error) {
-	proc, err := procfs.NewProc(p.pid)
+	proc, err := procfs.NewProc(p.Pid)
 	if err != nil {
 		return 0, err
 	}
@@ -118,53 +120,80 @@ type footprint struct {
 	goroutines  []string
 }
 
-// inspect lets the lane fall idle, takes the footprints of its working processes, which ends them, and starts others.
-func (l *lane) inspect() (footprints []footprint, err error) {
+// The places in host.processes.
+const (
+	theHost = iota
+	thePlugin
+)
+
+// inspect lets the lane fall idle, and takes the footprints of some of its working processes.
+// That ends them, so it starts new hosts.
+func (l *lane) inspect(places ...int) (footprints []footprint, err error) {
 	if err := l.settle(); err != nil {
 		return nil, err
 	}
 	l.record(ledger.Event{Kind: ledger.Struck, Fault: inspection})
-	nodes := l.working()
-	for _, n := range nodes {
-		h := n.host
-		for _, p := range h.processes() {
+	for _, n := range l.working() {
+		var chosen []process
+		for _, place := range places {
+			p := n.host.processes()[place]
 			descriptors, err := p.descriptors()
 			if err != nil {
 				return nil, err
 			}
-			footprints = append(footprints, footprint{process: p, descriptors: descriptors})
+			chosen, footprints = append(chosen, p), append(footprints, footprint{process: p, descriptors: descriptors})
 		}
-		// The host is held still, so that it does not react to its plugin's end before it has its own signal.
-		err := errors.Join(h.signal(syscall.SIGSTOP), h.plugin.Load().Signal(syscall.SIGQUIT),
-			h.signal(syscall.SIGQUIT), h.signal(syscall.SIGCONT), l.replace(n))
-		if err != nil {
+		if err := errors.Join(n.host.dump(chosen), l.replace(n)); err != nil {
 			return nil, err
 		}
 	}
 	for i := range footprints {
-		if footprints[i].goroutines = footprints[i].process.goroutines(); footprints[i].goroutines == nil {
-			return nil, fmt.Errorf("%s printed no goroutines", footprints[i].name)
-		}
+		footprints[i].goroutines = footprints[i].process.goroutines()
 	}
 	return footprints, l.recover(inspection)
 }
 
-// checkLeaks compares the processes that went through the faults with the fresh ones that take their place.
-func (l *lane) checkLeaks() error {
-	aged, err := l.inspect()
-	if err != nil {
-		return err
+// dump has processes of h print their goroutines, and ends the host.
+func (h *host) dump(processes []process) error {
+	h.mayEnd.Store(true)
+	var errs []error
+	for _, p := range processes {
+		errs = append(errs, p.Signal(syscall.SIGQUIT))
 	}
-	fresh, err := l.inspect()
-	if err != nil {
-		return err
-	}
-	for i, old := range aged {
-		if old.descriptors > fresh[i].descriptors+spareDescriptors {
-			l.bed.t.Errorf("%s has %d descriptors, and a fresh one %d", old.name, old.descriptors, fresh[i].descriptors)
+	for _, p := range processes {
+		select {
+		case <-p.said.dumping:
+		case <-h.ended:
+		case <-time.After(patience):
+			errs = append(errs, fmt.Errorf("%s did not answer SIGQUIT", p.name))
 		}
-		if len(old.goroutines) > len(fresh[i].goroutines)+spareGoroutines {
-			l.bed.t.Errorf("%s has goroutines from %q, and a fresh one from %q", old.name, old.goroutines, fresh[i].goroutines)
+	}
+	if !slices.ContainsFunc(processes, func(p process) bool { return p.Process == h.cmd.Process }) {
+		_ = h.signal(syscall.SIGKILL) // A sender may have followed its plugin already.
+	}
+	return errors.Join(errs...)
+}
+
+// checkLeaks compares the processes that went through the faults with fresh ones. Of a host and a plugin that
+// end together, one may have begun to wind down. That hides no leak, but would make a fresh one look too small.
+func (l *lane) checkLeaks() error {
+	aged, err := l.inspect(theHost, thePlugin)
+	if err != nil {
+		return err
+	}
+	for _, place := range []int{theHost, thePlugin} {
+		footprints, err := l.inspect(place)
+		if err != nil {
+			return err
+		}
+		for node, fresh := range footprints {
+			old := aged[2*node+place]
+			if old.descriptors > fresh.descriptors+spareDescriptors {
+				l.bed.t.Errorf("%s has %d descriptors, and a fresh one %d", old.name, old.descriptors, fresh.descriptors)
+			}
+			if len(fresh.goroutines) == 0 || len(old.goroutines) > len(fresh.goroutines)+spareGoroutines {
+				l.bed.t.Errorf("%s has goroutines from %q, and a fresh one from %q", old.name, old.goroutines, fresh.goroutines)
+			}
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -39,7 +40,7 @@ type host struct {
 	// ended is closed once the host and its plugins are gone and their every line has been handled.
 	ended chan struct{}
 	// said and pluginSaid are what each wrote on stderr.
-	said, pluginSaid transcript
+	said, pluginSaid *transcript
 }
 
 // programs are the built binaries, and a directory for what killed ones leave behind.
@@ -47,6 +48,7 @@ type programs struct{ hostSim, plugin, scratch string }
 
 func (p programs) start(name string, arguments []string, out output) (*host, error) {
 	h := &host{name: name, cmd: exec.Command(p.hostSim, append(arguments, "--plugin", "testdata/plugin.sh")...), ended: make(chan struct{})}
+	h.said, h.pluginSaid = newTranscript(), newTranscript()
 	h.mayStartPlugins.Store(1)
 	h.mayEnd.Store(out.endsByItself)
 	// A binary with the race detector would otherwise sleep for a second as it exits.
@@ -105,7 +107,7 @@ func (h *host) hear(line []byte, out output) {
 		out.result(line)
 		return
 	}
-	h.note(&h.said, line, out)
+	h.note(h.said, line, out)
 	if out.log != nil {
 		out.log(line)
 	}
@@ -115,13 +117,13 @@ func (h *host) hearPlugin(line []byte, out output) {
 	announced, isAnnouncement := bytes.CutPrefix(line, []byte("plugin "))
 	pid, err := strconv.Atoi(string(bytes.TrimSpace(announced)))
 	if !isAnnouncement || err != nil {
-		h.note(&h.pluginSaid, line, out)
+		h.note(h.pluginSaid, line, out)
 		return
 	}
 	plugin, _ := os.FindProcess(pid) // On Linux it cannot fail, and its handle never comes to mean another process.
 	h.plugin.Store(plugin)
 	if h.mayStartPlugins.Add(-1) < 0 && !h.mayEnd.Load() {
-		out.trouble(fmt.Errorf("the plugin of %s ended by itself", h.name))
+		out.trouble(fmt.Errorf("%s: its plugin ended by itself", h.name))
 	}
 }
 
@@ -154,14 +156,21 @@ func (h *host) destroy() {
 
 // transcript is a log that is safe for concurrent use.
 type transcript struct {
+	// dumping gets a token when the process has stopped its goroutines in order to print them.
+	dumping chan struct{}
+
 	mu   sync.Mutex
 	text []byte
 }
 
+func newTranscript() *transcript { return &transcript{dumping: make(chan struct{}, 1)} }
+
 func (t *transcript) add(line []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.text = append(t.text, line...)
+	if t.text = append(t.text, line...); bytes.HasPrefix(line, []byte("SIGQUIT")) && len(t.dumping) == 0 {
+		t.dumping <- struct{}{}
+	}
 }
 
 func (t *transcript) String() string {
@@ -170,8 +179,10 @@ func (t *transcript) String() string {
 	return string(t.text)
 }
 
+// tail gives the last lines, and after them any dump of goroutines.
 func (t *transcript) tail() string {
 	const kept = 2000
 	text := t.String()
-	return text[max(0, len(text)-kept):]
+	logged, _, _ := strings.Cut(text, "SIGQUIT")
+	return text[max(0, len(logged)-kept):]
 }

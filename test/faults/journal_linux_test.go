@@ -11,7 +11,7 @@ import (
 )
 
 // patience is there to end a hang, so it is far more than a loaded machine needs.
-const patience = 90 * time.Second
+const patience = 2 * time.Minute
 
 // journal records one scenario's history, and lets the test wait on it. It is safe for concurrent use.
 type journal struct {

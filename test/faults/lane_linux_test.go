@@ -34,11 +34,14 @@ type lane struct {
 	*journal
 	bed       *bed
 	random    *rand.Rand
+	url       string
 	addresses addresses
 	// filler follows the number in each body.
 	filler string
 	// counts are how many messages pass before each fault that is still to come, and after the last.
 	counts []int
+	// depth is how many messages the lane keeps on their way.
+	depth int
 
 	sender *node
 	// consumers are under test: one, or a singleton and its standby. watcher is the listener on a relay's target.
@@ -56,7 +59,7 @@ type lane struct {
 func (b *bed) newLane(s scenario, random *rand.Rand) *lane {
 	name := testbed.Name(b.t)
 	l := &lane{
-		scenario: s, journal: newJournal(b.ctx), bed: b, random: random, addresses: s.addresses(name),
+		scenario: s, journal: newJournal(b.ctx), bed: b, random: random, url: b.newURL(), addresses: s.addresses(name),
 		filler: " " + strings.Repeat(name, 4), memory: memoryLog{},
 	}
 	l.sender = l.newNode("the sender")
@@ -74,7 +77,7 @@ func (b *bed) newLane(s scenario, random *rand.Rand) *lane {
 		l.consumers = append(l.consumers, n)
 	}
 	if s.route != direct {
-		l.watcher = &node{name: "the watcher", url: b.url}
+		l.watcher = &node{name: "the watcher", url: l.url}
 		l.watcher.start = func() error {
 			return l.startListener(l.watcher, 1, append([]string{"listen", "--destination", l.addresses.target}, quickReconnects...))
 		}
@@ -85,7 +88,7 @@ func (b *bed) newLane(s scenario, random *rand.Rand) *lane {
 
 func (l *lane) newNode(name string) *node {
 	if l.bed.broker == nil {
-		return &node{name: name, url: l.bed.url}
+		return &node{name: name, url: l.url}
 	}
 	n := &node{name: name, links: []*link{newLink(l.bed.t, l.bed.broker.Addr())}}
 	if n.url = "activemq://" + n.links[0].address; l.hostList {
@@ -147,7 +150,7 @@ func (l *lane) listeners() []*node {
 
 // resume lets messages flow, and returns once a new one has gone all the way.
 func (l *lane) resume(what string) error {
-	l.setWindow(l.bed.window)
+	l.setWindow(l.depth)
 	return l.awaitNumber(what, l.read(&l.offered)+1)
 }
 
@@ -156,7 +159,7 @@ func (l *lane) advance() error {
 	const steps = 8
 	from, count := l.read(&l.offered), l.counts[0]
 	l.counts = l.counts[1:]
-	l.setWindow(l.bed.window)
+	l.setWindow(l.depth)
 	for step := 1; step <= steps; step++ {
 		if err := l.awaitNumber("progress", from+count*step/steps); err != nil {
 			return err
@@ -282,11 +285,13 @@ func (l *lane) end() error {
 	return l.drain([]string{"--destination", l.addresses.target})
 }
 
-// logs gives the last words of the lane's latest hosts.
+// logs gives the last words of the lane's hosts. Those that still run may hang, so they add their goroutines.
 func (l *lane) logs() string {
 	var text strings.Builder
 	for _, n := range append([]*node{l.sender}, l.listeners()...) {
-		if h := n.host; h != nil {
+		if h := n.host; h != nil && h.plugin.Load() != nil {
+			_ = h.dump(h.processes()) // It may have ended already.
+			<-h.ended
 			fmt.Fprintf(&text, "--- %s\n%s%s", h.name, h.said.tail(), h.pluginSaid.tail())
 		}
 	}

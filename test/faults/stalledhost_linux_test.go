@@ -8,7 +8,7 @@ import (
 )
 
 func TestAStalledHostLeavesThePluginsMemoryBounded(t *testing.T) {
-	const bodySize, backlogSize, window = 32 << 10, 64 * mib, 20
+	const bodySize, backlogSize = 32 << 10, 64 * mib
 	kinds := []brokerKind{classic}
 	if chosenScale().soak {
 		kinds = brokerKinds
@@ -16,12 +16,11 @@ func TestAStalledHostLeavesThePluginsMemoryBounded(t *testing.T) {
 	for _, kind := range kinds {
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
-			b := newBed(t, kind, window)
+			b := newBed(t, kind)
 			l := b.newLane(scenario{name: "stalled host"}, seeded(kind.name))
-			l.filler, l.counts = l.filler+strings.Repeat("x", bodySize), []int{window}
+			l.filler, l.depth = l.filler+strings.Repeat("x", bodySize), minDepth
 			b.lanes = []*lane{l}
 			b.each((*lane).begin)
-			b.each((*lane).advance)
 			b.each(func(l *lane) error {
 				growth, err := l.growthWhileStalled(backlogSize / bodySize)
 				t.Logf("the plugin grew by %d MiB behind a backlog of %d MiB", growth/mib, backlogSize/mib)
@@ -37,7 +36,7 @@ func TestAStalledHostLeavesThePluginsMemoryBounded(t *testing.T) {
 func (l *lane) growthWhileStalled(messages int) (int, error) {
 	l.reading.Lock()
 	defer l.reading.Unlock()
-	plugin := l.consumers[0].host.processes()[1]
+	plugin := l.consumers[0].host.processes()[thePlugin]
 	before, err := plugin.memory()
 	if err != nil {
 		return 0, err

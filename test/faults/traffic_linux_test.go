@@ -112,7 +112,7 @@ func (l *lane) startSender() error {
 func (l *lane) drain(source []string) error {
 	for mode := []string{}; ; {
 		before := len(l.snapshot())
-		getter := &node{name: "get", url: l.bed.url}
+		getter := &node{name: "get", url: l.url}
 		arguments := slices.Concat([]string{"get"}, source, mode)
 		if err := l.launch(getter, arguments, output{result: l.sight(ledger.Left, 0), endsByItself: true}); err != nil {
 			return err
