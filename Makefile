@@ -11,7 +11,10 @@ RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 MESSAGES := 1000000
 SEED     := 1
 
-.PHONY: build demo test soak bench lint generate clean
+# The name of a release.
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+
+.PHONY: build demo dist test test-dist soak bench lint generate clean
 
 build:
 	go build -o bin/ ./host-sim ./plugin/jms-connector
@@ -19,9 +22,16 @@ build:
 demo: build
 	bin/host-sim demo
 
+dist:
+	rm -rf dist
+	go run ./internal/dist -version $(VERSION)
+
 test:
 	@go run ./test/prepare
 	go test $(RACE) -count=1 -timeout 9m ./...
+
+test-dist:
+	go test -tags dist -count=1 ./test/ship/installs
 
 soak:
 	@go run ./test/prepare
@@ -42,4 +52,4 @@ generate:
 	go run ./internal/generate
 
 clean:
-	rm -rf bin
+	rm -rf bin dist
