@@ -13,6 +13,7 @@ import (
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/dialing"
 	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
@@ -38,25 +39,11 @@ type linkOptions struct {
 	mayBeArtemis bool
 }
 
-// dialFirst tries the hosts in order. An answer from a broker, such as a refused password, ends the
-// search, since the others would give the same. A refused certificate does not, as each host has its own.
-// The failure is ErrUnavailable, and so worth another try, if that of any host was.
 func dialFirst(ctx context.Context, hosts []hostlist.Host, options linkOptions) (*link, error) {
-	var failures []string
-	kind := jms.ErrUnauthorized
-	for _, options.host = range hosts {
-		l, err := dialLink(ctx, options)
-		switch {
-		case err == nil || len(hosts) == 1:
-			return l, err
-		case errors.Is(err, jms.ErrUnavailable):
-			kind = jms.ErrUnavailable
-		case !isCertificateRefusal(err):
-			return nil, err
-		}
-		failures = append(failures, err.Error())
-	}
-	return nil, jms.Errorf(kind, "%s", strings.Join(failures, "; "))
+	return dialing.First(hosts, func(host hostlist.Host) (*link, error) {
+		options.host = host
+		return dialLink(ctx, options)
+	})
 }
 
 // dialLink connects, agrees on the wire format, logs in and opens the link's one session.
@@ -86,8 +73,8 @@ func connect(ctx context.Context, options linkOptions) (*link, error) {
 	l := newLink(options, raw)
 	explain := explainPlain
 	if options.host.TLS {
-		secured := newSecureSocket(raw, options)
-		l.socket, explain = secured, secured.explain
+		secured := dialing.Secure(raw, options.host, options.stores, dialing.Protocol{Name: "OpenWire", PlainScheme: "activemq"})
+		l.socket, explain = secured, secured.Explain
 	}
 	source := &watchedReader{socket: l.socket, timeout: func() time.Duration { return 0 }}
 	reader := wire.NewReader(bufio.NewReaderSize(source, readBufferSize))
