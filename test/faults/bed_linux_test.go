@@ -29,15 +29,24 @@ type networkBroker interface {
 type brokerKind struct {
 	name  string
 	start func(t *testing.T) networkBroker
+	// noTransactions leaves out the scenarios that need one, and has the rest do without.
+	noTransactions bool
+	// soakOnly keeps a short run short.
+	soakOnly bool
 }
 
 var (
-	classic  = brokerKind{"Classic", func(t *testing.T) networkBroker { return testbed.OwnActiveMQ(t) }}
-	artemis  = brokerKind{"Artemis", func(t *testing.T) networkBroker { return testbed.OwnArtemis(t) }}
+	classic  = brokerKind{name: "Classic", start: func(t *testing.T) networkBroker { return testbed.OwnActiveMQ(t) }}
+	artemis  = brokerKind{name: "Artemis", start: func(t *testing.T) networkBroker { return testbed.OwnArtemis(t) }}
+	amqp     = brokerKind{name: "Artemis over AMQP", start: func(t *testing.T) networkBroker { return overAMQP{testbed.OwnArtemis(t)} }, noTransactions: true, soakOnly: true}
 	embedded = brokerKind{name: "embedded"}
 
-	brokerKinds = []brokerKind{classic, artemis, embedded}
+	brokerKinds = []brokerKind{classic, artemis, amqp, embedded}
 )
+
+type overAMQP struct{ *testbed.Artemis }
+
+func (b overAMQP) URL() string { return b.AMQPURL() }
 
 // bed is one broker, on which lanes run at once.
 type bed struct {

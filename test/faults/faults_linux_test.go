@@ -56,7 +56,11 @@ func chosenScale() scale {
 
 func (size scale) scenariosOn(kind brokerKind) []scenario {
 	wanted := regexp.MustCompile(*only)
-	return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool {
+	possible := slices.Clone(scenarios)
+	if kind.noTransactions {
+		possible = withoutTransactions(possible)
+	}
+	return slices.DeleteFunc(possible, func(s scenario) bool {
 		skipped := !size.soak && !s.everywhere && kind.name != classic.name
 		return skipped || !wanted.MatchString(s.name) || (s.hostList && kind.start == nil)
 	})
@@ -70,6 +74,9 @@ func TestGuaranteesHoldThroughFaults(t *testing.T) {
 		}
 	})
 	for i, kind := range brokerKinds {
+		if kind.soakOnly && !size.soak {
+			continue
+		}
 		t.Run(kind.name, func(t *testing.T) {
 			t.Parallel()
 			reports[i] = run(t, kind, size)

@@ -32,8 +32,9 @@ type host struct {
 	name  string
 	cmd   *exec.Cmd
 	stdin io.WriteCloser
-	// plugin is the latest one.
-	plugin atomic.Pointer[os.Process]
+	// plugin is the latest one, and is set once announced is closed.
+	announced chan struct{}
+	plugin    atomic.Pointer[os.Process]
 	// mayEnd and mayStartPlugins say what the faults so far account for.
 	mayEnd          atomic.Bool
 	mayStartPlugins atomic.Int64
@@ -48,7 +49,8 @@ type programs struct{ hostSim, plugin, scratch string }
 
 func (p programs) start(name string, arguments []string, out output) (*host, error) {
 	h := &host{name: name, cmd: exec.Command(p.hostSim, append(arguments, "--plugin", "testdata/plugin.sh")...), ended: make(chan struct{})}
-	h.said, h.pluginSaid = newTranscript(), newTranscript()
+	h.said, h.pluginSaid, h.announced = newTranscript(), newTranscript(), make(chan struct{})
+	h.cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} // A test that is killed leaves no listener behind.
 	h.mayStartPlugins.Store(1)
 	h.mayEnd.Store(out.endsByItself)
 	// A binary with the race detector would otherwise sleep for a second as it exits.
@@ -121,7 +123,9 @@ func (h *host) hearPlugin(line []byte, out output) {
 		return
 	}
 	plugin, _ := os.FindProcess(pid) // On Linux it cannot fail, and its handle never comes to mean another process.
-	h.plugin.Store(plugin)
+	if h.plugin.Swap(plugin) == nil {
+		close(h.announced)
+	}
 	if h.mayStartPlugins.Add(-1) < 0 && !h.mayEnd.Load() {
 		out.trouble(fmt.Errorf("%s: its plugin ended by itself", h.name))
 	}

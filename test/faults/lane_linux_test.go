@@ -91,7 +91,7 @@ func (l *lane) newNode(name string) *node {
 		return &node{name: name, url: l.url}
 	}
 	n := &node{name: name, links: []*link{newLink(l.bed.t, l.bed.broker.Addr())}}
-	if n.url = "activemq://" + n.links[0].address; l.hostList {
+	if n.url = strings.Replace(l.url, l.bed.broker.Addr(), n.links[0].address, 1); l.hostList {
 		n.links = append(n.links, newLink(l.bed.t, l.bed.broker.Addr()))
 		n.url += "," + n.links[1].address
 	}
@@ -105,10 +105,18 @@ func (l *lane) launch(n *node, arguments []string, out output) error {
 	}
 	out.trouble = l.bed.fail
 	h, err := l.bed.programs.start(l.name+": "+n.name, arguments, out)
-	if err == nil {
-		n.host, l.hosts = h, append(l.hosts, h)
+	if err != nil {
+		return err
 	}
-	return err
+	n.host, l.hosts = h, append(l.hosts, h)
+	select {
+	case <-h.announced:
+		return nil
+	case <-l.ctx.Done():
+		return context.Cause(l.ctx)
+	case <-time.After(patience):
+		return fmt.Errorf("%s started no plugin", h.name)
+	}
 }
 
 func (l *lane) destroy() {

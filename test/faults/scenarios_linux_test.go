@@ -36,7 +36,7 @@ type scenario struct {
 	hostList bool
 	// share is the scenario's part of the messages, beside the others'.
 	share int
-	// everywhere has a short run try it on every broker, and not on ActiveMQ Classic alone.
+	// everywhere has a short run try it on Artemis and the embedded broker, and not on ActiveMQ Classic alone.
 	everywhere bool
 }
 
@@ -66,6 +66,21 @@ var scenarios = []scenario{
 	{name: "singleton, durable topic", flags: singleton, durable: true, promise: ledger.Promise{Singleton: true}, share: 4},
 	{name: "move", route: moved, promise: ledger.Promise{Relayed: true}, batch: 10, share: 4, everywhere: true},
 	{name: "reply, transaction", route: replied, flags: transaction, promise: ledger.Promise{Relayed: true}, share: 1, everywhere: true},
+}
+
+// withoutTransactions gives the scenarios that can do without, changed so that they do.
+func withoutTransactions(all []scenario) (possible []scenario) {
+	for _, s := range all {
+		if s.promise.AtMostOnce || slices.Contains(s.flags, transaction[0]) {
+			continue
+		}
+		if s.route == moved {
+			s.flags, s.promise.RelayRepeats = []string{"--use-transaction=false"}, true
+		}
+		s.batch = 0
+		possible = append(possible, s)
+	}
+	return possible
 }
 
 // addresses are the destinations of one run of a scenario.

@@ -53,7 +53,7 @@ func Check(h History, promise Promise) (violations []Violation) {
 
 	report(NeverSent, strangers)
 	report(RefusedYetSent, where(func(m *message) bool { return m.refused && m.seen() }))
-	report(StoredTwice, where(func(m *message) bool { return len(h.extraCopies(m)) > 0 }))
+	report(StoredTwice, where(func(m *message) bool { return !promise.RelayRepeats && len(h.extraCopies(m)) > 0 }))
 	subscriptions := h.positions(Subscribed)
 	if lost := where((*message).lost); promise.AtMostOnce {
 		report(RanTwice, where(func(m *message) bool { return len(m.sightings) > 1 }))

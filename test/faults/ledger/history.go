@@ -50,6 +50,8 @@ type Promise struct {
 	// Relayed says that the listener only observes the target of a move or a publish. Its own
 	// repeats then mean nothing, and a duplicate is a second copy, which has another message id.
 	Relayed bool
+	// RelayRepeats allows such a second copy, as a move without a transaction must.
+	RelayRepeats bool
 }
 
 // message is all that a history says of one number.

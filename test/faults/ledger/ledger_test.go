@@ -97,6 +97,7 @@ func TestWhatAPromiseAllowsBreaksNoRule(t *testing.T) {
 		"a run before the confirmation":  {atLeastOnce, of(offered(0, 1), ran(1, 1), events(ledger.Confirmed, 0, 1))},
 		"two losses for one break":       {atMostOnce, of(sent(1, 2, 3), subscribed(1), ran(1, 3))},
 		"an observer's own redeliveries": {relayed, of(sent(1), ranCopy(1, "a"), ranCopy(1, "a"))},
+		"a move with no transaction":     {ledger.Promise{Relayed: true, RelayRepeats: true}, of(sent(1), ranCopy(1, "a"), ranCopy(1, "b"))},
 		"an overlap during a takeover":   {singleton, of(sent(1), ousted(1), subscribed(2), sent(2), ran(2, 1, 2), ran(1, 1), recovered)},
 		"a holder that comes back":       {singleton, of(struck("cut"), sent(1), subscribed(1), ran(1, 1), recovered)},
 	} {
