@@ -18,6 +18,8 @@ const (
 	// lockRetryDelay is short, as a lock is held for about one transaction.
 	// Locks are tried, not waited for, because a blocked system call cannot be cancelled.
 	lockRetryDelay = 250 * time.Microsecond
+	// maxLockRetryDelay keeps a crowd of waiting processes from taking the CPU from the one that writes.
+	maxLockRetryDelay = 8 * time.Millisecond
 )
 
 // lockDirectory lies beside the broker's file, and holds what its processes coordinate by. It holds no data.
@@ -70,7 +72,7 @@ func (d lockDirectory) writeGate() writeGate {
 
 // hold runs work as the only writer.
 func (g writeGate) hold(ctx context.Context, work func() error) error {
-	if _, err := g.next.TryLockContext(ctx, lockRetryDelay); err != nil {
+	if err := lockInCrowd(ctx, g.next.TryLock); err != nil {
 		return err
 	}
 	_, err := g.writer.TryLockContext(ctx, lockRetryDelay)
@@ -80,4 +82,19 @@ func (g writeGate) hold(ctx context.Context, work func() error) error {
 		return err
 	}
 	return work()
+}
+
+// lockInCrowd takes a lock that many may wait for. Each wait is an eighth longer than the last, as
+// a steep rise would leave those who have waited longest far behind those who have just come.
+func lockInCrowd(ctx context.Context, try func() (bool, error)) error {
+	for delay := lockRetryDelay; ctx.Err() == nil; delay = min(delay+delay/8, maxLockRetryDelay) {
+		if locked, err := try(); locked || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(delay):
+		}
+	}
+	return ctx.Err()
 }
