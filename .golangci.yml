@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [dist]
+
 linters:
   default: standard
   enable:
@@ -24,18 +27,121 @@ linters:
       require-explanation: true
       require-specific: true
     depguard:
+      # The import directions of docs/architecture.md. A rule that denies the whole module lists what a folder may take
+      # from it. A path covers those below it, unless it ends in $.
       rules:
+        jms:
+          list-mode: lax
+          files: ["${base-path}/jms/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/jms
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        schemas:
+          list-mode: lax
+          files: ["${base-path}/schemas/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/jms
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        profiles:
+          list-mode: lax
+          files: ["${base-path}/profiles/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/schemas
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        operations:
+          list-mode: lax
+          files: ["${base-path}/operations/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/internal/batch
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/profiles
+            - github.com/jms-connector/jms-connector/schemas
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        providers:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/internal/version
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/providers/
+            - github.com/jms-connector/jms-connector/schemas
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        no-provider-builds-on-another:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/amqp$
+            - pkg: github.com/jms-connector/jms-connector/providers/embedded$
+            - pkg: github.com/jms-connector/jms-connector/providers/openwire$
+            - pkg: github.com/jms-connector/jms-connector/providers/oracleaq$
+            - pkg: github.com/jms-connector/jms-connector/providers/solace$
+            - pkg: github.com/jms-connector/jms-connector/providers/providertest$
+        the-client-brings-a-host-no-provider:
+          list-mode: lax
+          files: ["${base-path}/plugin/client/**", "${base-path}/plugin/internal/**", "${base-path}/plugin/protocol/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/internal/batch
+            - github.com/jms-connector/jms-connector/internal/procgroup
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/plugin/internal
+            - github.com/jms-connector/jms-connector/plugin/protocol
+            - github.com/jms-connector/jms-connector/profiles
+            - github.com/jms-connector/jms-connector/schemas
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
+        only-the-executable-lists-providers:
+          list-mode: lax
+          files: ["${base-path}/plugin/server/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/internal/version
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/operations
+            - github.com/jms-connector/jms-connector/plugin/internal
+            - github.com/jms-connector/jms-connector/plugin/protocol
+            - github.com/jms-connector/jms-connector/profiles
+            - github.com/jms-connector/jms-connector/schemas
+          deny:
+            - pkg: github.com/jms-connector/jms-connector
         hosts-reach-the-connector-only-as-a-process:
-          files: ["**/host-sim/**", "**/plugin/client/**", "!$test"]
+          list-mode: lax
+          files: ["${base-path}/host-sim/**", "${base-path}/hosts/**", "${base-path}/examples/**", "${base-path}/internal/**", "!$test"]
+          allow:
+            - github.com/jms-connector/jms-connector/host-sim
+            - github.com/jms-connector/jms-connector/hosts
+            - github.com/jms-connector/jms-connector/internal
+            - github.com/jms-connector/jms-connector/jms
+            - github.com/jms-connector/jms-connector/plugin/client
+            - github.com/jms-connector/jms-connector/profiles
+            - github.com/jms-connector/jms-connector/schemas
           deny:
-            - pkg: github.com/jms-connector/jms-connector/operations
-            - pkg: github.com/jms-connector/jms-connector/providers
-        the-core-knows-no-broker-and-no-grpc:
-          files: ["**/jms/**", "**/schemas/**", "**/profiles/**", "**/operations/**", "!$test"]
+            - pkg: github.com/jms-connector/jms-connector
+        grpc-stays-in-the-plugin:
+          list-mode: lax
+          files: ["$all", "!${base-path}/plugin/**", "!${base-path}/test/**", "!$test"]
           deny:
-            - pkg: github.com/jms-connector/jms-connector/providers
-            - pkg: github.com/jms-connector/jms-connector/plugin
+            - pkg: github.com/hashicorp/go-plugin
             - pkg: google.golang.org/grpc
+            - pkg: google.golang.org/protobuf
+        the-product-needs-no-test-code:
+          list-mode: lax
+          files: ["${base-path}/plugin/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/providertest
+            - pkg: github.com/jms-connector/jms-connector/test
+        the-bare-host-shares-no-code-with-the-plugin:
+          list-mode: lax
+          files: ["${base-path}/test/ship/**"]
+          allow:
+            - github.com/jms-connector/jms-connector/test/testbed
+          deny:
+            - pkg: github.com/hashicorp/go-plugin
+            - pkg: github.com/jms-connector/jms-connector
   exclusions:
     rules:
       - path: providers/solace/ccsmp/
