@@ -34,7 +34,8 @@ var (
 	// leaves out serve ports, start processes that reach other services, or read what those left.
 	runnable = regexp.MustCompile(`^((echo|printf) [^|]*\| *)?(bin/)?host-sim +` +
 		`(demo|describe|test-connection|browse|send|get|listen|request|move|validate|--version)\b`)
-	otherBroker = regexp.MustCompile(`-url[ =]['"]?[^e'"]`)
+	// needsMore is another broker, or an input file of the reader's own.
+	needsMore = regexp.MustCompile(`-url[ =]['"]?[^e'"]|[^>] [\w-]+\.(yaml|jsonl?|xml|png|txt)\b`)
 )
 
 type invocation struct {
@@ -99,7 +100,7 @@ func TestEveryCommandAndFlagInTheDocsExists(t *testing.T) {
 func TestTheCommandsThatNeedOnlyTheEmbeddedBrokerRun(t *testing.T) {
 	t.Parallel()
 	eachPage(t, func(t *testing.T, p page) {
-		lines := slices.DeleteFunc(p.shellLines(), func(line string) bool { return !runnable.MatchString(line) || otherBroker.MatchString(line) })
+		lines := slices.DeleteFunc(p.shellLines(), func(line string) bool { return !runnable.MatchString(line) || needsMore.MatchString(line) })
 		if p.path == "README.md" {
 			require.NotEmpty(t, lines)
 		}
