@@ -4,6 +4,7 @@ package ship
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"testing"
 
@@ -124,7 +125,7 @@ func (c call) until(wanted func(response) bool) response {
 // end reads to the end of the stream, and gives nil for the status OK.
 func (c call) end() error {
 	for {
-		if err := c.stream.RecvMsg(dynamicpb.NewMessage(c.method.Output())); err == io.EOF {
+		if err := c.stream.RecvMsg(dynamicpb.NewMessage(c.method.Output())); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
