@@ -167,7 +167,7 @@ func batchError(batch service.MessageBatch, failures []error) error {
 	failed := service.NewBatchError(batch, failures[first])
 	for i, err := range failures {
 		if err != nil {
-			failed.Failed(i, err)
+			failed = failed.Failed(i, err)
 		}
 	}
 	return failed
