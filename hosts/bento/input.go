@@ -101,6 +101,8 @@ func (in *input) execute(ctx context.Context, closed <-chan struct{}, execution 
 	select {
 	case err := <-d.verdict:
 		return conclude(execution, err)
+	case <-execution.Orphaned():
+		return errors.New("the plugin has gone")
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-closed:

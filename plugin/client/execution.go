@@ -57,6 +57,10 @@ func (e *Execution) Reply(document profiles.Document) error {
 	return nil
 }
 
+// Orphaned is closed once the listener's call has ended, as it does when the plugin crashes. Nothing can settle
+// the message any more, so a handler that is only waiting may return, and spare Listen its stop_timeout.
+func (e *Execution) Orphaned() <-chan struct{} { return e.listener.ended }
+
 // MaxMessageSize is the size guard of Publish and Reply, in bytes.
 func (e *Execution) MaxMessageSize() int { return int(e.listener.opened.GetMaxMessageSize()) }
 
