@@ -3,6 +3,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -44,7 +45,7 @@ func Serve(providers []schemas.Provider) {
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: protocol.Handshake(),
 		Plugins:         plugin.PluginSet{protocol.PluginName: &grpcPlugin{service: service, host: host}},
-		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr}),
+		Logger:          hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: os.Stderr, Exclude: isEarlyStop}),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			if host != nil {
 				options = append(options, grpc.Creds(host.credentials()))
@@ -66,6 +67,14 @@ func Serve(providers []schemas.Provider) {
 	})
 	service.awaitStreams(exitGrace)
 	service.connector.Close()
+}
+
+// isEarlyStop tells go-plugin's complaint that a host, over its own socket, was done before go-plugin's had opened.
+func isEarlyStop(_ hclog.Level, _ string, details ...any) bool {
+	return slices.ContainsFunc(details, func(detail any) bool {
+		err, isError := detail.(error)
+		return isError && errors.Is(err, grpc.ErrServerStopped)
+	})
 }
 
 type grpcPlugin struct {
