@@ -66,7 +66,7 @@ func (e *Execution) MaxMessageSize() int { return int(e.listener.opened.GetMaxMe
 
 // ReadDocument is Sender.ReadDocument for Publish and Reply.
 func (e *Execution) ReadDocument(r io.Reader) profiles.Document {
-	return readDocument(r, e.MaxMessageSize())
+	return ReadDocument(r, e.MaxMessageSize())
 }
 
 func (e *Execution) success() *protocol.Outcome {
@@ -115,9 +115,29 @@ func (e *Execution) settle(transacted bool) error {
 	if err := e.decide(transacted); err != nil {
 		return err
 	}
-	e.acknowledged = true
+	return e.reportSuccess(true)
+}
+
+// Succeed ends the execution as a success, in any acknowledge mode, and tells the handler what came of it:
+// it returns the error of a published document or a reply that was refused, after which the execution has failed.
+// It waits for the broker only where returning nil from the handler, or Ack or Commit, would.
+func (e *Execution) Succeed() error {
+	switch {
+	case e.NeedsAck():
+		return e.settle(e.Transacted())
+	case e.decided:
+		return errDecided
+	case len(e.documents) == 0 && e.reply == nil:
+		return nil
+	}
+	return e.reportSuccess(false)
+}
+
+// reportSuccess waits for the plugin's verdict.
+func (e *Execution) reportSuccess(confirm bool) error {
+	e.decided, e.acknowledged = true, true
 	outcome := e.success()
-	outcome.Confirm = true
+	outcome.Confirm = confirm
 	if e.verdict = e.listener.report(outcome); e.verdict == nil {
 		return jms.Errorf(jms.ErrOutcomeUnknown, "the outcome is unknown, as the listener ended before confirming it")
 	}
@@ -174,4 +194,10 @@ func Fatal(err error) error {
 		return nil
 	}
 	return fatalError{err}
+}
+
+// IsFatal reports whether err is marked by Fatal.
+func IsFatal(err error) bool {
+	_, fatal := errors.AsType[fatalError](err)
+	return fatal
 }

@@ -95,9 +95,13 @@ func (g *Getter) take(response *protocol.GetResponse) []Item {
 // Ack says that the host holds every item that Next has returned, so their messages may leave the
 // broker. It does not wait, and does nothing in a transaction. Without one, a Get that is not
 // acknowledged as it goes pauses at 50,000 messages or 256 MiB, and on Oracle AQ at 8 messages.
-func (g *Getter) Ack() {
-	if !g.transacted && !g.finished && g.held < g.seen {
-		g.held = g.seen
+func (g *Getter) Ack() { g.AckFirst(g.seen) }
+
+// AckFirst is Ack for only the first count of all the items that Next has returned, for a
+// host that is still at work on the others.
+func (g *Getter) AckFirst(count int64) {
+	if count = min(count, g.seen); !g.transacted && !g.finished && g.held < count {
+		g.held = count
 		_ = g.stream.Send(&protocol.GetRequest{Held: g.held}) // Next or Commit reports a broken stream.
 	}
 }

@@ -107,10 +107,11 @@ func (s *Sender) DestinationType() schemas.DestinationType {
 // ReadDocument makes a document of all of r, reading at most one byte past the size guard.
 // A document that is too large or cannot be read has its Err set, and is to be sent like any other.
 func (s *Sender) ReadDocument(r io.Reader) profiles.Document {
-	return readDocument(r, s.MaxMessageSize())
+	return ReadDocument(r, s.MaxMessageSize())
 }
 
-func readDocument(r io.Reader, maxSize int) profiles.Document {
+// ReadDocument is Sender.ReadDocument for a host that knows the size guard.
+func ReadDocument(r io.Reader, maxSize int) profiles.Document {
 	var body bytes.Buffer
 	if _, err := body.ReadFrom(io.LimitReader(r, int64(maxSize)+1)); err != nil {
 		return profiles.UnreadableDocument(err)
