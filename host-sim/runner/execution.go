@@ -55,6 +55,8 @@ type execution struct {
 	number   int64
 	// failedAt names the step that failed.
 	failedAt string
+	// failure is set by a pipeline, which has then ended the execution.
+	failure error
 }
 
 func (r *run) begin(ctx context.Context, received profiles.Received) *execution {

@@ -14,6 +14,7 @@ const maxStagedBytes = 1 << 20
 // pipeline runs the executions of a Get, of files or of stdin. Each stage is the steps up to a send. An execution
 // enters the next stage once the broker has confirmed its message, and meanwhile the stage goes on
 // with the next document. So sends travel and commit in batches, and still no step runs before the send above it is safe.
+// An execution that fails ends at once, and yet goes on through the stages, to fail each transaction batch that it was bound for.
 type pipeline struct {
 	stages []*stage
 	// ended is told of each execution that has ended, from any goroutine.
@@ -52,11 +53,18 @@ func (r *run) newPipeline(ended func(*execution, error)) *pipeline {
 
 // advance takes an execution to a stage, or ends it. It waits while that stage is behind.
 func (p *pipeline) advance(e *execution, to int, err error) {
-	if err == nil && to < len(p.stages) && (len(p.stages[to].steps) > 0 || p.stages[to].send != nil) {
-		if err = p.stages[to].waiting.Put(context.Background(), e, e.Size()); err == nil {
-			return
-		}
+	if err != nil {
+		p.fail(e, err)
 	}
+	if to < len(p.stages) && (len(p.stages[to].steps) > 0 || p.stages[to].send != nil) {
+		_ = p.stages[to].waiting.Put(context.Background(), e, e.Size()) // It closes only after the stage before it has ended.
+	} else if e.failure == nil {
+		p.ended(e, nil)
+	}
+}
+
+func (p *pipeline) fail(e *execution, err error) {
+	e.failure = err
 	p.ended(e, err)
 }
 
@@ -87,23 +95,39 @@ func (p *pipeline) runStage(i int) {
 
 func (p *pipeline) runExecution(i int, e *execution) {
 	s := p.stages[i]
-	if err := e.perform(s.steps); err != nil || s.send == nil {
-		p.ended(e, err)
-		return
+	var ctx context.Context
+	if e.failure == nil {
+		err := e.perform(s.steps)
+		if err == nil && s.send != nil {
+			ctx, err = e.enter(s.send)
+		}
+		if err != nil {
+			p.fail(e, err)
+		}
 	}
-	ctx, err := e.enter(s.send)
-	if ctx == nil {
-		p.advance(e, i+1, err)
-		return
+	switch {
+	case ctx != nil:
+		s.send.output.send(ctx, e, func(err error) { p.advance(e, i+1, e.leave(ctx, s.send, err)) })
+	case e.failure != nil && s.send != nil && s.send.output.batches && e.wasBoundFor(s.send):
+		s.send.output.failBatch(e, func() { p.advance(e, i+1, nil) })
+	default:
+		p.advance(e, i+1, nil)
 	}
-	s.send.output.send(ctx, e, func(err error) { p.advance(e, i+1, e.leave(ctx, s.send, err)) })
 }
 
-// feed runs an execution's first stage, or ends it with err. Its calls must not overlap, nor follow finish.
+// wasBoundFor is false only if a failed execution's document was read, and the step's condition rules it out.
+func (e *execution) wasBoundFor(s *step) bool {
+	if s.condition == nil || e.failedAt == "" {
+		return true
+	}
+	holds, err := s.condition.Holds(e.lookup)
+	return holds || err != nil
+}
+
+// feed runs an execution's first stage, or fails it with err. Its calls must not overlap, nor follow finish.
 func (p *pipeline) feed(e *execution, err error) {
 	if err != nil {
-		p.ended(e, err)
-		return
+		p.fail(e, err)
 	}
 	p.runExecution(0, e)
 }

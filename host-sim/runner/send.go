@@ -24,7 +24,9 @@ type output struct {
 	connection *connection
 	isReply    bool
 	// joins says that it publishes through the listener's execution.
-	joins   bool
+	joins bool
+	// batches says that its documents share transactions.
+	batches bool
 	fixed   schemas.Values
 	varying []varying
 	// shape is the whole of a step with nothing varying.
@@ -55,6 +57,7 @@ func (c *compiler) compileSend(f *form) *output {
 	var settings schemas.Send
 	_ = schemas.Decode(f.fixed, &settings) // The plugin has reported the problems.
 	o.shape, _ = shapeOf(f.fixed)
+	o.batches = settings.UseTransaction && settings.TransactionBatchSize > 1
 	if settings.PayloadSchema != "" {
 		o.checker = newChecker(settings.PayloadSchema, new(schemas.Problems))
 	}
@@ -194,6 +197,14 @@ func (o *output) send(ctx context.Context, e *execution, done func(error)) {
 	})
 	if err != nil {
 		done(err)
+	}
+}
+
+// failBatch takes a failed execution's place in its transaction batch, so that none of the batch is sent. It calls done once.
+func (o *output) failBatch(e *execution, done func()) {
+	culprit := jms.Errorf(jms.ErrInvalidDocument, "%s: %s", cmp.Or(e.MessageID, e.source()), shorten(e.failure.Error()))
+	if o.sender.Load().Send(context.Background(), profiles.Document{Err: culprit}, func(profiles.SendResult) { done() }) != nil {
+		done() // The sender has ended, and sends no more.
 	}
 }
 

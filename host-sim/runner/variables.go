@@ -38,10 +38,10 @@ func literalOf(setting process.Setting) expression.Literal {
 // override gives the value from the command line, or else from the environment.
 func (c *compiler) override(name string) (string, bool) {
 	c.variables.asked[name] = true
-	if text, found := c.overrides.Variables[name]; found {
-		return text, true
+	text, found := c.overrides.Variables[name]
+	if !found {
+		text, found = os.LookupEnv(name)
 	}
-	text, found := os.LookupEnv(name)
 	if found && regexp.MustCompile(`(?i)passw|secret|token|credential|api_?key`).MatchString(name) {
 		c.secrets.add(text)
 	}

@@ -152,3 +152,32 @@ steps: [{http: "${api}/?status=${text}"}]
 	}
 	assert.Equal(t, []string{"400", "429", "500", "302"}, s.bodies("DLQ.in"))
 }
+
+func TestABadFileFailsItsWholeBatchAndNoOther(t *testing.T) {
+	s := newSandbox(t)
+	for i, content := range []string{"1", "2", "3", strings.Repeat("4", 101), "5", "6", "not JSON", "8", "-1", "10", "11", "12"} {
+		s.write(fmt.Sprintf("in/%02d", i+1), content)
+	}
+	h := s.run(1, "", "run", s.write("p.yaml", onEmbedded+`container_properties: {com.boomi.connector.jmssdk.max.message.size: 100}
+start: {files: {paths: in}}
+steps:
+  - send: each
+  - validate: {schema: {type: integer, minimum: 0}}
+  - if: body >= 0
+    send: {destination: batched, use_transaction: true, transaction_batch_size: 2}
+`))
+	assert.Equal(t, []string{"1", "2", "5", "6", "10", "11", "12"}, s.bodies("batched"))
+	assert.Len(t, s.bodies("each"), 11)
+	assert.Regexp(t, `source=in/03 .*in/04`, h.stderr.String())
+	assert.Len(t, s.executions("--outcome", "failed"), 5)
+	assert.Len(t, s.executions("--outcome", "succeeded"), 7)
+}
+
+func TestATokenFromTheCommandLineIsMasked(t *testing.T) {
+	s := newSandbox(t)
+	h := s.run(1, "x", "run", "--var", "api_token=hunter2", s.write("p.yaml", `start: stdin
+steps: [{set: {body: "${int(api_token + text)}"}}]
+`))
+	assert.Contains(t, h.stderr.String(), "***x")
+	assert.NotContains(t, h.stderr.String(), "hunter2")
+}
