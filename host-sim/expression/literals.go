@@ -92,11 +92,12 @@ const valueVariable = "HOST_SIM_VALUE_"
 func (t *Template) Script() (string, error) {
 	script := t.texts[0]
 	for i := range t.holes {
-		if strings.Contains(script, "<<") || strings.Count(script, "((") > strings.Count(script, "))") || strings.Count(script, "`")%2 == 1 {
-			return "", errors.New("a ${value} cannot stand in a here-document, in (( )) or between backquotes; put it in a shell variable first")
+		quote, err := openQuote(script)
+		if err != nil {
+			return "", err
 		}
 		reference := fmt.Sprintf("${%s%d}", valueVariable, i+1)
-		switch openQuote(script) {
+		switch quote {
 		case '\'':
 			reference = `'"` + reference + `"'`
 		case '"':
@@ -109,22 +110,37 @@ func (t *Template) Script() (string, error) {
 }
 
 // openQuote gives the quote that is open at the end of a script, or else something that is no quote.
-func openQuote(script string) byte {
-	open := []byte{'('}
+// It refuses a place where quotes would not keep a value whole, or where it cannot tell which are open.
+func openQuote(script string) (byte, error) {
+	const arithmetic = 'a'
+	open, unsure := []byte{'('}, strings.Contains(script, "<<")
 	for i := 0; i < len(script); i++ {
-		switch c, inside := script[i], open[len(open)-1]; {
-		case inside != '(' && c == inside, inside == '(' && c == ')' && len(open) > 1:
+		c, inside := script[i], open[len(open)-1]
+		inCode := inside == '(' || inside == arithmetic
+		startsWord := inCode && (i == 0 || strings.ContainsRune(" \t\n;&|(", rune(script[i-1])))
+		switch {
+		case !inCode && c == inside, inCode && c == ')' && len(open) > 1:
 			open = open[:len(open)-1]
 		case inside == '\'':
 		case c == '\\':
-			i++
-		case inside == '(' && c == '#' && (i == 0 || strings.ContainsRune(" \t\n;", rune(script[i-1]))):
+			if i++; i == len(script) {
+				return 0, errors.New(`a ${value} cannot follow a \; write \\ for the sign itself, or $${ for the shell's own ${`)
+			}
+		case inside == '`':
+		case startsWord && c == '#':
 			i += strings.IndexByte(script[i:]+"\n", '\n')
-		case inside == '(' && (c == '\'' || c == '"' || c == '('), c == '(' && script[i-1] == '$':
+		case startsWord && len(open) > 1 && strings.HasPrefix(script[i:], "case "): // Its patterns end in a ) that closes nothing.
+			unsure = true
+		case c == '(' && (inCode || script[i-1] == '$') && strings.HasPrefix(script[i:], "(("):
+			open = append(open, arithmetic)
+		case c == '`', inCode && (c == '\'' || c == '"' || c == '('), c == '(' && script[i-1] == '$':
 			open = append(open, c)
 		}
 	}
-	return open[len(open)-1]
+	if unsure || slices.Contains(open, arithmetic) || slices.Contains(open, '`') {
+		return 0, errors.New("a ${value} cannot stand in (( )) or between backquotes, nor after a << or a case within ( ); put it in a shell variable first")
+	}
+	return open[len(open)-1], nil
 }
 
 // Variables gives the environment that Script needs, as NAME=VALUE.

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Value is what an expression works on: nil, a bool, an int, a float64, a string, or a list or map of them.
@@ -50,8 +51,14 @@ func plain(value Value) Value {
 	return value
 }
 
+// ErrNotUTF8 refuses a document whose letters would otherwise be replaced in silence.
+var ErrNotUTF8 = errors.New("the document is not UTF-8")
+
 // ParseJSON reads one JSON value. No whole number passes through a float.
 func ParseJSON(document []byte) (Value, error) {
+	if !utf8.Valid(document) {
+		return nil, ErrNotUTF8
+	}
 	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(document, []byte("\ufeff"))))
 	decoder.UseNumber()
 	var value Value

@@ -85,7 +85,9 @@ func (d *document) parse() (expression.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.parsed, err = expression.ParseJSON(flat); err != nil {
+	if d.parsed, err = expression.ParseJSON(flat); errors.Is(err, expression.ErrNotUTF8) {
+		return nil, err
+	} else if err != nil {
 		return nil, errors.New("body needs a document that is JSON or a map, and this is neither; text has it as it is")
 	}
 	return d.parsed, nil
@@ -104,7 +106,7 @@ func (e *execution) lookup(name string) (expression.Value, error) {
 		return e.parse()
 	case "text":
 		if !utf8.Valid(e.Body) {
-			return nil, errors.New("the document is not UTF-8, so it has no text")
+			return nil, expression.ErrNotUTF8
 		}
 		return string(e.Body), nil
 	case "properties":
