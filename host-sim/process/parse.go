@@ -74,6 +74,7 @@ func Parse(path string, content []byte, descriptor schemas.Descriptor) (*File, P
 type parser struct {
 	descriptor schemas.Descriptor
 	problems   Problems
+	lines      []string
 	// expanded counts the nodes that were turned into JSON, as aliases can multiply them.
 	expanded int
 }

@@ -22,6 +22,9 @@ const (
 	maxDepth         = 100
 )
 
+// lineBreak is what YAML counts lines by.
+var lineBreak = regexp.MustCompile(`\r\n|[\n\r\x{85}\x{2028}\x{2029}]`)
+
 // node is a value with the key that it stands under.
 type node struct {
 	*yaml.Node
@@ -40,6 +43,7 @@ func (p *parser) document(at Place, content []byte) node {
 			return node{}
 		}
 	}
+	p.lines = lineBreak.Split(string(text), -1)
 	var root node
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var document yaml.Node
@@ -90,10 +94,27 @@ func (p *parser) child(value *yaml.Node, key string, at Place, line int) node {
 	if at.Line = line; value.Kind == yaml.AliasNode {
 		value = value.Alias
 	}
-	if value.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(value.Tag, "!!") {
+	if p.hasOwnTag(value) {
 		p.problems.Addf(at, "starts with !, which YAML takes for a tag; put the value in quotes")
 	}
 	return node{Node: value, key: key, at: at}
+}
+
+// hasOwnTag looks in the text for a lone !, which the library drops without a trace: "if: ! done" would mean its opposite.
+func (p *parser) hasOwnTag(value *yaml.Node) bool {
+	if value.Style&yaml.TaggedStyle != 0 {
+		return !strings.HasPrefix(value.Tag, "!!")
+	}
+	if value.Kind != yaml.ScalarNode || value.Line > len(p.lines) {
+		return false
+	}
+	column := 0
+	for _, sign := range p.lines[value.Line-1] {
+		if column++; column == value.Column {
+			return sign == '!'
+		}
+	}
+	return false
 }
 
 // members lists a mapping whose keys are the user's own.
