@@ -42,6 +42,9 @@ func (r *run) runOnce(ctx context.Context) error {
 // read goes on after a document that fails, unless the fault is the host's own.
 func (r *run) read(ctx context.Context, stop context.CancelCauseFunc) error {
 	r.meter.Enter(telemetry.Running)
+	if skipped := r.start.otherCase; len(skipped) > 0 {
+		r.log.Warn("files are left out, as they match the start's paths only in another letter case", "count", len(skipped), "first", skipped[0])
+	}
 	if len(r.start.paths) == 0 {
 		r.log.Warn("no file matches the start's paths")
 		return nil

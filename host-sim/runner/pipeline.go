@@ -32,6 +32,14 @@ type stage struct {
 	// send is nil in the last stage.
 	send    *step
 	waiting *batch.Queue[*execution]
+	// turns keeps an execution that sends nothing from reaching the next stage before those ahead of it. It is nil
+	// where nothing follows, and for transaction batches, whose end may be any number of executions away.
+	turns *batch.Queue[turn]
+}
+
+type turn struct {
+	execution *execution
+	result    <-chan error
 }
 
 func (r *run) newPipeline(ended func(*execution, error)) *pipeline {
@@ -45,7 +53,11 @@ func (r *run) newPipeline(ended func(*execution, error)) *pipeline {
 		}
 		s.steps, s.send, steps = steps[:i], steps[i], steps[i+1:]
 	}
-	for i := range p.stages {
+	for i, s := range p.stages {
+		if p.hasWork(i+1) && !s.send.output.batches {
+			s.turns = batch.NewQueue[turn](maxStagedBytes)
+			p.running.Go(func() { p.runTurns(i) })
+		}
 		p.running.Go(func() { p.runStage(i) })
 	}
 	return p
@@ -56,11 +68,15 @@ func (p *pipeline) advance(e *execution, to int, err error) {
 	if err != nil {
 		p.fail(e, err)
 	}
-	if to < len(p.stages) && (len(p.stages[to].steps) > 0 || p.stages[to].send != nil) {
+	if p.hasWork(to) {
 		_ = p.stages[to].waiting.Put(context.Background(), e, e.Size()) // It closes only after the stage before it has ended.
 	} else if e.failure == nil {
 		p.ended(e, nil)
 	}
+}
+
+func (p *pipeline) hasWork(i int) bool {
+	return i < len(p.stages) && (len(p.stages[i].steps) > 0 || p.stages[i].send != nil)
 }
 
 func (p *pipeline) fail(e *execution, err error) {
@@ -90,7 +106,11 @@ func (p *pipeline) runStage(i int) {
 		p.cutShort, p.err = true, err
 		p.mu.Unlock()
 	}
-	p.stages[i+1].waiting.Close()
+	if s.turns != nil {
+		s.turns.Close()
+	} else {
+		p.stages[i+1].waiting.Close()
+	}
 }
 
 func (p *pipeline) runExecution(i int, e *execution) {
@@ -105,14 +125,35 @@ func (p *pipeline) runExecution(i int, e *execution) {
 			p.fail(e, err)
 		}
 	}
-	switch {
+	switch done := p.handOver(i, e); {
 	case ctx != nil:
-		s.send.output.send(ctx, e, func(err error) { p.advance(e, i+1, e.leave(ctx, s.send, err)) })
+		s.send.output.send(ctx, e, func(err error) { done(e.leave(ctx, s.send, err)) })
 	case e.failure != nil && s.send != nil && s.send.output.batches && e.wasBoundFor(s.send):
-		s.send.output.failBatch(e, func() { p.advance(e, i+1, nil) })
+		s.send.output.failBatch(e, func() { done(nil) })
 	default:
-		p.advance(e, i+1, nil)
+		done(nil)
 	}
+}
+
+// handOver gives what takes an execution on from its stage, once it is done there.
+func (p *pipeline) handOver(i int, e *execution) func(error) {
+	turns := p.stages[i].turns
+	if turns == nil {
+		return func(err error) { p.advance(e, i+1, err) }
+	}
+	result := make(chan error, 1)
+	_ = turns.Put(context.Background(), turn{e, result}, e.Size()) // It closes only after the stage's last execution.
+	return func(err error) { result <- err }
+}
+
+func (p *pipeline) runTurns(i int) {
+	s := p.stages[i]
+	for turns, err := s.turns.Take(context.Background()); err == nil; turns, err = s.turns.Take(context.Background()) {
+		for _, t := range turns {
+			p.advance(t.execution, i+1, <-t.result)
+		}
+	}
+	p.stages[i+1].waiting.Close()
 }
 
 // wasBoundFor is false only if a failed execution's document was read, and the step's condition rules it out.

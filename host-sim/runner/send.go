@@ -202,7 +202,7 @@ func (o *output) send(ctx context.Context, e *execution, done func(error)) {
 
 // failBatch takes a failed execution's place in its transaction batch, so that none of the batch is sent. It calls done once.
 func (o *output) failBatch(e *execution, done func()) {
-	culprit := jms.Errorf(jms.ErrInvalidDocument, "%s: %s", cmp.Or(e.MessageID, e.source()), shorten(e.failure.Error()))
+	culprit := jms.Errorf(jms.ErrInvalidDocument, "%s: %s", cmp.Or(e.MessageID, e.source()), shorten(e.run.secrets.mask(e.failure.Error())))
 	if o.sender.Load().Send(context.Background(), profiles.Document{Err: culprit}, func(profiles.SendResult) { done() }) != nil {
 		done() // The sender has ended, and sends no more.
 	}

@@ -27,6 +27,8 @@ type start struct {
 	// These are for files and stdin.
 	input process.InputForm
 	paths []string
+	// otherCase are the files that a pattern would match, but for their letter case.
+	otherCase []string
 }
 
 // ReadsStdin reports whether the process takes the host's stdin.
@@ -63,6 +65,7 @@ func (c *compiler) compileStart() {
 			defer func() { seen[path] = true }()
 			return seen[path]
 		})
+		c.start.otherCase = slices.DeleteFunc(c.start.otherCase, func(path string) bool { return seen[path] })
 	default: // Parse has reported it. With a connection, the steps have no problems that follow from that.
 		c.start.connection = &connection{form: &form{}}
 	}
@@ -88,11 +91,23 @@ func (c *compiler) addFiles(pattern string) error {
 			return err
 		}
 	}
-	matches, err := filepath.Glob(filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir), pattern))
-	for _, path := range matches {
-		isHidden := strings.HasPrefix(filepath.Base(path), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
-		if info, err := os.Stat(path); !isHidden && (err != nil || !info.IsDir()) {
+	name := filepath.Base(pattern)
+	if _, err := filepath.Match(name, ""); err != nil {
+		return err
+	}
+	candidates, err := filepath.Glob(filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir), filepath.Dir(pattern), "*"))
+	for _, path := range candidates {
+		matches, _ := filepath.Match(name, filepath.Base(path))
+		nearly, _ := filepath.Match(strings.ToLower(name), strings.ToLower(filepath.Base(path)))
+		if isHidden := strings.HasPrefix(filepath.Base(path), ".") && !strings.HasPrefix(name, "."); isHidden || !matches && !nearly {
+			continue
+		}
+		switch info, err := os.Stat(path); {
+		case err == nil && info.IsDir():
+		case matches:
 			c.start.paths = append(c.start.paths, path)
+		default:
+			c.start.otherCase = append(c.start.otherCase, path)
 		}
 	}
 	return err

@@ -181,3 +181,16 @@ steps: [{set: {body: "${int(api_token + text)}"}}]
 	assert.Contains(t, h.stderr.String(), "***x")
 	assert.NotContains(t, h.stderr.String(), "hunter2")
 }
+
+func TestADocumentThatSkipsASendOvertakesNoOther(t *testing.T) {
+	s := newSandbox(t)
+	lines := strings.Fields("1 2 3 4 5 6 7 8 9")
+	s.run(0, strings.Join(lines, "\n"), "run", s.write("p.yaml", onEmbedded+`start: {stdin: {split: lines}}
+steps:
+  - if: body % 2 == 1
+    send: odd
+  - send: all
+`))
+	assert.Equal(t, lines, s.bodies("all"))
+	assert.Equal(t, strings.Fields("1 3 5 7 9"), s.bodies("odd"))
+}

@@ -125,3 +125,13 @@ steps:
 	assert.Equal(t, "file env flag only", sent[0].MessageType)
 	assert.Equal(t, 9, sent[0].Priority)
 }
+
+func TestAFileThatMatchesOnlyInAnotherLetterCaseIsNamed(t *testing.T) {
+	s := newSandbox(t)
+	for _, name := range []string{"in/x/a.xml", "in/x/B.XML", "in/x/c.txt", "in/x/.d.xml", "in/y/e.xml"} {
+		s.write(name, "<a/>")
+	}
+	h := s.run(0, "", "run", s.write("p.yaml", "start: {files: in/*/*.xml}\nsteps:\n  - exec: echo ${file.name}\n"))
+	assert.Equal(t, "a.xml\ne.xml\n", h.stdout.String())
+	assert.Regexp(t, `another letter case.* count=1 first=in/x/B.XML`, h.stderr.String())
+}
