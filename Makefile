@@ -29,6 +29,7 @@ dist:
 test:
 	@go run ./test/prepare
 	go test $(RACE) -count=1 -timeout 9m ./...
+	go -C hosts/bento test $(RACE) -count=1 -timeout 9m ./...
 
 test-dist:
 	go test -tags dist -count=1 ./test/ship/installs
@@ -49,12 +50,14 @@ lint:
 	GOBIN=$(TOOLS) go install $(LINT)
 	$(TOOLS)/golangci-lint run ./...
 	go vet ./...
+	cd hosts/bento && $(TOOLS)/golangci-lint run ./... && go vet ./...
 
 generate:
 	for tool in $(BUF) $(PROTOC_GO); do GOBIN=$(TOOLS) go install $$tool || exit 1; done
 	cd plugin/protocol && PATH="$(TOOLS):$$PATH" buf generate
 	$(MAKE) build
 	go run ./internal/generate
+	bin/host-sim validate --schema > examples/process.schema.json
 
 clean:
 	rm -rf bin dist
