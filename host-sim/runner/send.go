@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/jms-connector/jms-connector/host-sim/process"
@@ -73,11 +74,26 @@ func (c *compiler) compileSend(f *form) *output {
 		c.problems.Addf(batch, "must be 1 under a listen start, where each execution is settled by itself")
 	case c.start.kind == process.Get && settings.TransactionBatchSize > maxGetBatch:
 		c.problems.Addf(batch, "must be at most %d under a get start", maxGetBatch)
+	case o.batches && c.getPausesEarly():
+		c.problems.Addf(batch, "must be 1 unless the get start has use_transaction: its broker hands out only a few unacknowledged messages, so a batch might never fill")
 	}
 	if o.joins && settings.ClientID != "" {
 		c.problems.Addf(f.placeOf("client_id"), "cannot be set on a step that shares the listener's connection; give the step a connection of its own")
 	}
 	return o
+}
+
+// getPausesEarly reports whether the start is a Get that waits for acknowledgements after a few messages.
+func (c *compiler) getPausesEarly() bool {
+	var get schemas.Get
+	_ = schemas.Decode(c.start.values, &get) // The plugin has reported the problems.
+	if c.start.kind != process.Get || get.UseTransaction || get.Peek {
+		return false
+	}
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(c.start.connection.values.Get("url"))), ":")
+	return slices.ContainsFunc(c.descriptor.Providers, func(p schemas.ProviderDescriptor) bool {
+		return p.Capabilities.MaxUnsettled > 0 && slices.Contains(p.Schemes, scheme)
+	})
 }
 
 // shapeOf gives a document that has only what the values set.

@@ -135,3 +135,13 @@ func TestAFileThatMatchesOnlyInAnotherLetterCaseIsNamed(t *testing.T) {
 	assert.Equal(t, "a.xml\ne.xml\n", h.stdout.String())
 	assert.Regexp(t, `another letter case.* count=1 first=in/x/B.XML`, h.stderr.String())
 }
+
+func TestABatchThatAnOracleGetCouldNotFillIsRefused(t *testing.T) {
+	s := newSandbox(t, "PASSWORD=unused")
+	s.write("p.yaml", `connections: {db: {url: "oracle://127.0.0.1:1521/db", username: app, password_env: PASSWORD}}
+start: {get: {destination: q, receive_mode: limited, max_messages: 100, use_transaction: "${whole}"}}
+steps: [{send: {destination: r, use_transaction: true, transaction_batch_size: 10}}]
+`)
+	assert.Contains(t, s.run(2, "", "validate", "p.yaml", "--var", "whole=false").stderr.String(), "transaction_batch_size: must be 1 unless the get start has use_transaction")
+	s.run(0, "", "validate", "p.yaml", "--var", "whole=true")
+}
