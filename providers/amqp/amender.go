@@ -21,7 +21,7 @@ const (
 //   - It asks for a sole connection, and notes what the broker offers.
 //   - It wraps each piece of an arriving message in a data section, so that the library hands over the very bytes.
 //   - It keeps a detach from closing a durable link, which would unsubscribe, and takes the source off a link that is to unsubscribe.
-//   - It counts what a link has received, for the credit that tap gives.
+//   - It counts what a link has received, for the credit that tap gives, and keeps from the library the flows that it would mishandle.
 //
 // Each link has a session to itself, so a channel stands for a link.
 type amender struct {
@@ -133,7 +133,7 @@ func (a *amender) incoming(f *wire.Frame) bool {
 		}
 		return true
 	case f.Kind == wire.Flow:
-		t.flowed(f)
+		return t.flowed(f)
 	case f.Kind == wire.Detach:
 		t.end()
 		// The library knows only a closing detach, and after any other would wait for ever.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"strings"
+	"time"
 
 	goamqp "github.com/Azure/go-amqp"
 
@@ -42,6 +44,10 @@ func (c *connection) attach(ctx context.Context, name string, t *tap, open func(
 	if err := open(patient, l); err != nil {
 		_ = l.session.Close(patient) // The first failure says more.
 		c.socket.amender.forget(l.name, t)
+		// The library's error has no type. Another attempt would get the same answer.
+		if strings.Contains(err.Error(), "sender settlement mode") {
+			return nil, c.lacks("messages that stay unsettled until their receiver accepts them")
+		}
 		return nil, c.explain(err)
 	}
 	return l, nil
@@ -77,4 +83,31 @@ func (c *connection) attachSender(ctx context.Context, address string, options g
 		return nil, err
 	}
 	return &o, nil
+}
+
+// send puts a message on the wire. Once the library has taken a frame it ignores ctx, and waits for as long as the broker
+// keeps the session's window shut. So the end of ctx ends the link and, if the broker ignores that too, the connection.
+func (o *outlet) send(ctx context.Context, encoded []byte) (goamqp.SendReceipt, error) {
+	returned, timeout := make(chan struct{}), o.common.RequestTimeout
+	defer close(returned)
+	stop := context.AfterFunc(ctx, func() {
+		o.abandon()
+		_ = o.sender.Close(ctx) // Nothing else frees a send that is giving its credit back to a link that has ended.
+		select {
+		case <-returned:
+		case <-time.After(timeout):
+			o.socket.abort()
+		}
+	})
+	receipt, err := o.sender.SendWithReceipt(ctx, verbatim(encoded), nil)
+	if !stop() && !lackedCredit(err) {
+		err = ctx.Err()
+	}
+	return receipt, err
+}
+
+// lackedCredit knows the error that the library makes up when the context ends while a frame of the message still waits for credit.
+func lackedCredit(err error) bool {
+	own, ok := err.(*goamqp.Error) //nolint:errorlint // A wrapped one is the broker's.
+	return ok && own.Condition == goamqp.ErrCondTransferLimitExceeded
 }

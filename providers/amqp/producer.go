@@ -88,7 +88,7 @@ func (b *batch) launch(index int, m *jms.Message) error {
 	if limit := min(cmp.Or(to.sender.MaxMessageSize(), sizeCap), uint64(c.sizeCap)); uint64(len(b.buffer)) > limit {
 		return jms.Errorf(jms.ErrTooLarge, "the message takes %d bytes on the wire, and the limit is %d", len(b.buffer), limit)
 	}
-	receipt, err := to.sender.SendWithReceipt(b.ctx, verbatim(b.buffer), nil)
+	receipt, err := to.send(b.ctx, b.buffer)
 	// After a failure the link may hold half a message. After a large one, the library would keep its buffer.
 	if err != nil || len(b.buffer) > maxIdleBuffer {
 		b.retire(m.Destination)
@@ -102,16 +102,15 @@ func (b *batch) launch(index int, m *jms.Message) error {
 }
 
 func (b *batch) launchError(err error) error {
-	// The library makes this up when the context ends while a frame of the message still waits for credit.
-	if own, ok := err.(*goamqp.Error); ok && own.Condition == goamqp.ErrCondTransferLimitExceeded { //nolint:errorlint // A wrapped one is the broker's.
+	if lackedCredit(err) {
 		return jms.Errorf(jms.ErrUnavailable, "the message was not sent, as the broker gave no credit in time; its destination may be full")
 	}
 	return b.unconfirmed(err)
 }
 
 func (b *batch) unconfirmed(err error) error {
-	if errors.Is(err, context.Canceled) {
-		err = context.Cause(b.ctx)
+	if errors.Is(err, context.Canceled) && b.ctx.Err() != nil {
+		return jms.Unconfirmed("the send", classify(context.Cause(b.ctx)))
 	}
 	return jms.Unconfirmed("the send", b.connection.explain(err))
 }

@@ -111,8 +111,11 @@ func (s *socket) Write(data []byte) (int, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.unwritten) >= maxUnwritten && s.writeErr == nil {
+	for len(s.unwritten) >= maxUnwritten && s.writeErr == nil && !s.closed {
 		s.changed.Wait()
+	}
+	if s.closed {
+		return 0, net.ErrClosed
 	}
 	s.unwritten = append(s.unwritten, data...)
 	s.changed.Broadcast()

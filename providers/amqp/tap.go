@@ -22,6 +22,8 @@ type tap struct {
 	channel uint16
 	handle  uint32
 	ended   bool
+	// receives is the link's role, and draining what our last flow said.
+	receives, draining bool
 	// keepsState and copies are what the broker's source says of itself.
 	keepsState, copies bool
 	nextTransfer       uint32
@@ -43,6 +45,7 @@ func (t *tap) attaching(f *wire.Frame) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.channel, t.handle = f.Channel, uint32(f.Fields.At(wire.AttachHandle).Uint())
+	t.receives = f.Fields.At(wire.AttachRole).Bool()
 }
 
 func (t *tap) attached(f *wire.Frame, firstTransfer uint32) {
@@ -64,21 +67,43 @@ func (t *tap) transferred(f *wire.Frame) (before int) {
 	if aborted || !f.Fields.At(wire.TransferMore).Bool() {
 		if t.count, t.partial = t.count+1, 0; !aborted {
 			t.arrived++
+		} else {
+			// It has used up credit that was meant for a message.
+			t.limit++
+			t.flow(t.draining)
 		}
 		t.signal()
 	}
 	return before
 }
 
-// flowed notes the credit that a drain has used up without messages.
-func (t *tap) flowed(f *wire.Frame) {
+// flowed notes the credit that a drain has used up without messages. It reports whether it changed the frame.
+func (t *tap) flowed(f *wire.Frame) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if f.Fields.At(wire.FlowHandle).IsNull() {
+		return false
+	}
+	if !t.receives {
+		// The library's sender panics if the credit is left out, so it gets only the session's part of such a flow.
+		creditless := f.Fields.At(wire.FlowLinkCredit).IsNull()
+		if creditless {
+			f.Fields = f.Fields[:wire.FlowHandle]
+		}
+		return creditless
+	}
 	count := f.Fields.At(wire.FlowDeliveryCount)
 	if !count.IsNull() && t.partial == 0 && int32(uint32(count.Uint())-t.count) > 0 {
 		t.count = uint32(count.Uint())
 		t.signal()
 	}
+	// The library knows nothing of our credit, and would answer with none, or with four billion.
+	echo := f.Fields.At(wire.FlowEcho).Bool()
+	if echo {
+		f.Fields = f.Fields.With(wire.FlowEcho, nil)
+		t.flow(t.draining)
+	}
+	return echo
 }
 
 func (t *tap) end() {
@@ -97,7 +122,7 @@ type tapState struct {
 func (t *tap) state() tapState {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return tapState{arrived: t.arrived, ended: t.ended, hasCredit: int32(t.limit-t.count) > 0, keepsState: t.keepsState, copies: t.copies}
+	return tapState{arrived: t.arrived, ended: t.ended, hasCredit: t.credit() > 0, keepsState: t.keepsState, copies: t.copies}
 }
 
 // allow lets the broker send until total messages have arrived. With drain, it must send them now or give the credit up.
@@ -105,7 +130,7 @@ func (t *tap) allow(total uint64, drain bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	credit := uint32(total - min(total, t.arrived))
-	if t.ended || t.limit == t.count+credit && !drain {
+	if t.limit == t.count+credit && !drain {
 		return
 	}
 	t.limit = t.count + credit
@@ -116,14 +141,21 @@ func (t *tap) allow(total uint64, drain bool) {
 func (t *tap) repeatDrain() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.ended && int32(t.limit-t.count) > 0 {
+	if t.credit() > 0 {
 		t.flow(true)
 	}
 }
 
+// credit is 0 too where messages that were on their way have passed a lowered limit.
+func (t *tap) credit() uint32 { return uint32(max(int32(t.limit-t.count), 0)) }
+
 func (t *tap) flow(drain bool) {
+	if t.ended {
+		return
+	}
+	t.draining = drain
 	t.socket.inject(wire.Frame{Channel: t.channel, Kind: wire.Flow, Fields: wire.Fields{
 		wire.Uint(t.nextTransfer), wire.Uint(sessionWindow), wire.Uint(0), wire.Uint(sessionWindow),
-		wire.Uint(t.handle), wire.Uint(t.count), wire.Uint(t.limit - t.count), nil, wire.Bool(drain),
+		wire.Uint(t.handle), wire.Uint(t.count), wire.Uint(t.credit()), nil, wire.Bool(drain),
 	}})
 }

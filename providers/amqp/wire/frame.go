@@ -60,9 +60,13 @@ const (
 	BeginNextOutgoingID     = 1
 	AttachName              = 0
 	AttachHandle            = 1
+	AttachRole              = 2
 	AttachSource            = 5
 	AttachDeliveryCount     = 9
+	FlowHandle              = 4
 	FlowDeliveryCount       = 5
+	FlowLinkCredit          = 6
+	FlowEcho                = 9
 	TransferMore            = 5
 	TransferAborted         = 9
 	DetachClosed            = 1
