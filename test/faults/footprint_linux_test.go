@@ -162,7 +162,7 @@ func (h *host) dump(processes []process) error {
 	}
 	for _, p := range processes {
 		select {
-		case <-p.said.dumping:
+		case <-p.said.dumped:
 		case <-h.ended:
 		case <-time.After(patience):
 			errs = append(errs, fmt.Errorf("%s did not answer SIGQUIT", p.name))

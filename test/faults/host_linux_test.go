@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -158,22 +159,25 @@ func (h *host) destroy() {
 	<-h.ended
 }
 
+// endOfDump finds the program counter among the registers, which follow the last goroutine.
+var endOfDump = regexp.MustCompile(`^(rip|eip|pc)\s+0x`)
+
 // transcript is a log that is safe for concurrent use.
 type transcript struct {
-	// dumping gets a token when the process has stopped its goroutines in order to print them.
-	dumping chan struct{}
+	// dumped gets a token when the process has printed all its goroutines.
+	dumped chan struct{}
 
 	mu   sync.Mutex
 	text []byte
 }
 
-func newTranscript() *transcript { return &transcript{dumping: make(chan struct{}, 1)} }
+func newTranscript() *transcript { return &transcript{dumped: make(chan struct{}, 1)} }
 
 func (t *transcript) add(line []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text = append(t.text, line...); bytes.HasPrefix(line, []byte("SIGQUIT")) && len(t.dumping) == 0 {
-		t.dumping <- struct{}{}
+	if t.text = append(t.text, line...); endOfDump.Match(line) && len(t.dumped) == 0 {
+		t.dumped <- struct{}{}
 	}
 }
 
