@@ -117,7 +117,7 @@ func TestAfterAStallGroupsAreSmallerForAWhile(t *testing.T) {
 		time.Sleep(shrinkFor + time.Second)
 		host.say(input)
 		assert.Equal(t, make([]jms.Kind, 12), endInput(t, host))
-		assert.Equal(t, []string{"commit of sends 4", "send 4", "commit of sends 2", "commit of sends 2", "commit of sends 4"}, broker.history())
+		assert.Equal(t, []string{"commit of sends 4", "send 1", "send 1", "send 1", "send 1", "commit of sends 2", "commit of sends 2", "commit of sends 4"}, broker.history())
 	})
 }
 

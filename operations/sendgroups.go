@@ -3,6 +3,7 @@ package operations
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -46,14 +47,16 @@ func newGroupPublisher(t target, producer jms.Producer, report func([]outgoing) 
 func (p *groupPublisher) publish(ctx context.Context, documents []outgoing) error {
 	for len(documents) > 0 {
 		run, grouped := p.nextRun(documents)
+		var err error
 		switch {
 		case run[0].message == nil:
+			err = p.report(run)
 		case p.canGroup && grouped && len(run) > 1:
-			p.sendGroup(ctx, run)
+			err = p.sendGroup(ctx, run)
 		default:
-			p.sendSingly(ctx, run)
+			err = p.sendSingly(ctx, run)
 		}
-		if err := p.report(run); err != nil {
+		if err != nil {
 			return err
 		}
 		documents = documents[len(run):]
@@ -81,28 +84,39 @@ func (p *groupPublisher) nextRun(documents []outgoing) (run []outgoing, grouped 
 	return documents[:count], grouped
 }
 
-func (p *groupPublisher) sendGroup(ctx context.Context, group []outgoing) {
+func (p *groupPublisher) sendGroup(ctx context.Context, group []outgoing) error {
 	deadline, cancel := context.WithTimeout(ctx, p.stall)
 	err := commit(deadline, p.producer, group)
+	stalled := deadline.Err() != nil
 	cancel()
 	if err == nil {
-		return
+		return p.report(group)
 	}
 	if errors.Is(err, jms.ErrOutcomeUnknown) {
 		for i := range group {
 			group[i].finish("", err)
 		}
-		return
+		return p.report(group)
 	}
 	// Nothing of the group was published, so sending it again repeats nothing.
 	if _, oneToBlame := errors.AsType[*jms.BatchError](err); !oneToBlame && !errors.Is(err, jms.ErrUnavailable) {
 		p.budget, p.shrunkAt = p.budget/8, time.Now()
 	}
-	p.sendSingly(ctx, group)
+	if !stalled {
+		return p.sendSingly(ctx, group)
+	}
+	// The broker may be slow to take each, so no result waits for the rest.
+	for one := range slices.Chunk(group, 1) {
+		if err := p.sendSingly(ctx, one); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (p *groupPublisher) sendSingly(ctx context.Context, documents []outgoing) {
+func (p *groupPublisher) sendSingly(ctx context.Context, documents []outgoing) error {
 	for i, receipt := range p.producer.Send(ctx, messagesOf(documents)) {
 		documents[i].finish(receipt.MessageID, receipt.Err)
 	}
+	return p.report(documents)
 }

@@ -2,7 +2,7 @@ package schemas
 
 import "slices"
 
-// ToOriginal, as a Move's To, sends each dead letter back where it came from.
+// ToOriginal is the To of a Move that sends each dead letter back where it came from.
 const ToOriginal = "original"
 
 // TargetPrefix stands before the field of a problem in the connection that a Move bridges to.

@@ -21,7 +21,7 @@ func (f *fixture) start(operation schemas.Operation, settings schemas.Settings) 
 		_, err = f.plugin.Send(f.ctx, f.connection, settings)
 	case schemas.GetOperation:
 		_, err = f.plugin.Get(f.ctx, f.connection, settings)
-	case schemas.ListenOperation:
+	default:
 		err = f.plugin.Listen(f.ctx, f.connection, settings, client.Handler{Execute: succeed})
 	}
 	return err

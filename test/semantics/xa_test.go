@@ -14,9 +14,9 @@ import (
 )
 
 // relayInBranch takes two of three messages and sends one, in a branch that it leaves open.
-func (f *fixture) relayInBranch(timeout time.Duration) schemas.Branch {
+func (f *fixture) relayInBranch() schemas.Branch {
 	f.Helper()
-	branch := schemas.Branch{XID: fmt.Sprintf("1:%x:01", f.name[max(0, len(f.name)-64):]), XATimeout: timeout}
+	branch := schemas.Branch{XID: fmt.Sprintf("1:%x:01", f.name[max(0, len(f.name)-64):])}
 	f.fill(f.queue, 3)
 	require.Len(f, f.get(schemas.Get{Source: f.source(), ReceiveMode: schemas.Limited, MaxMessages: 2, Branch: branch}), 2)
 	require.Equal(f, allConfirmed(1), kinds(f.send(schemas.Send{Destination: f.outbox().Destination, Branch: branch}, text("out"))))
@@ -40,7 +40,7 @@ func TestABranchEndsAsItsHostSays(t *testing.T) {
 	for _, c := range []struct{ prepare, commit bool }{{true, true}, {true, false}, {false, true}, {false, false}} {
 		t.Run(fmt.Sprintf("%+v", c), func(t *testing.T) {
 			f := onActiveMQ(t)
-			xid, xa := f.relayInBranch(0).XID, f.plugin.XA(f.connection)
+			xid, xa := f.relayInBranch().XID, f.plugin.XA(f.connection)
 			for range map[bool]int{true: 2}[c.prepare] { // A second prepare finds the first.
 				readOnly, err := xa.Prepare(f.ctx, xid)
 				require.NoError(t, err)
@@ -56,7 +56,7 @@ func TestABranchEndsAsItsHostSays(t *testing.T) {
 
 func TestABadDocumentDoomsItsWholeBranch(t *testing.T) {
 	f := onActiveMQ(t)
-	send := schemas.Send{Destination: f.outbox().Destination, Branch: f.relayInBranch(0)}
+	send := schemas.Send{Destination: f.outbox().Destination, Branch: f.relayInBranch()}
 	assert.Equal(t, []jms.Kind{jms.ErrInvalidDocument, jms.ErrRolledBack}, kinds(f.send(send, text("\xff"), text("good"))))
 	_, err := f.plugin.Send(f.ctx, f.connection, send, text("more"))
 	require.ErrorIs(t, err, jms.ErrRolledBack)
@@ -69,7 +69,7 @@ func TestABadDocumentDoomsItsWholeBranch(t *testing.T) {
 func TestABranchWhoseLinkBrokeIsNotBegunAnew(t *testing.T) {
 	f := onActiveMQ(t)
 	faulty, proxy := f.throughProxy()
-	send := schemas.Send{Destination: f.outbox().Destination, Branch: faulty.relayInBranch(0)}
+	send := schemas.Send{Destination: f.outbox().Destination, Branch: faulty.relayInBranch()}
 	proxy.CutAll()
 	f.requireRelayed(false)
 	_, err := f.plugin.Send(f.ctx, faulty.connection, send, text("the rest"))
@@ -80,7 +80,7 @@ func TestABranchWhoseLinkBrokeIsNotBegunAnew(t *testing.T) {
 
 func TestAForgottenBranchIsRolledBack(t *testing.T) {
 	f := onActiveMQ(t)
-	branch := f.relayInBranch(0)
+	branch := f.relayInBranch()
 	branch.XATimeout = time.Millisecond
 	f.send(schemas.Send{Destination: f.outbox().Destination, Branch: branch})
 	f.requireRelayed(false)
@@ -89,7 +89,7 @@ func TestAForgottenBranchIsRolledBack(t *testing.T) {
 
 func TestABranchCannotEndWhileAnOperationIsInIt(t *testing.T) {
 	f := onActiveMQ(t)
-	branch := f.relayInBranch(0)
+	branch := f.relayInBranch()
 	s := f.openSend(schemas.Send{Destination: f.outbox().Destination, Branch: branch})
 	require.ErrorIs(t, f.plugin.XA(f.connection).Commit(f.ctx, branch.XID), jms.ErrRejected)
 	require.NoError(t, s.Close())

@@ -11,7 +11,7 @@ import (
 // PluginName is the name under which go-plugin serves the Connector service.
 const PluginName = "connector"
 
-// SocketVariable, in the plugin's environment, is the descriptor of a connected socket that it has inherited.
+// SocketVariable names, in the plugin's environment, the descriptor of a connected socket that it has inherited.
 // It then serves gRPC on that alone, without TLS. Otherwise it listens as any go-plugin does.
 const SocketVariable = "JMS_CONNECTOR_SOCKET"
 
