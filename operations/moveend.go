@@ -25,7 +25,9 @@ type moveEnd struct {
 	began, lastOld time.Time
 	// seemedEmpty: the broker has said so once, and nothing has come since.
 	seemedEmpty bool
-	leftNew     bool
+	// tooSoon counts the questions in a row that have found a message. Each doubles the wait, or a source that is slow to deliver would never get to.
+	tooSoon int
+	leftNew bool
 }
 
 func newMoveEnd(plan *movePlan) *moveEnd {
@@ -39,12 +41,12 @@ func (e *moveEnd) quietFor() time.Duration {
 	case e.plan.source.Subscription != "":
 		return askSubscriptionAfter
 	}
-	return askAfter
+	return askAfter << min(e.tooSoon, 12)
 }
 
 // judge says whether to move m, and whether the Move ends before it.
 func (e *moveEnd) judge(m *jms.Message) (wanted, last bool) {
-	e.seemedEmpty = false
+	e.seemedEmpty, e.tooSoon = false, 0
 	now, replaying := time.Now(), e.plan.destination.IsZero()
 	// A time in the future shows a sender's clock to be ahead, and its messages may well be old.
 	isNew := m.Timestamp > e.began.UnixMilli() && (replaying || m.Timestamp <= now.Add(onlyNewFor).UnixMilli())
@@ -66,7 +68,9 @@ func (e *moveEnd) reached(ctx context.Context, connection jms.Connection) (bool,
 		return true, nil
 	}
 	var err error
-	e.seemedEmpty, err = e.seemsEmpty(ctx, connection)
+	if e.seemedEmpty, err = e.seemsEmpty(ctx, connection); !e.seemedEmpty {
+		e.tooSoon++
+	}
 	return false, err
 }
 

@@ -48,6 +48,8 @@ func TestDeclarationsAreSound(t *testing.T) {
 	}
 }
 
+var noBranch = schemas.Branch{XATimeout: 5 * time.Minute}
+
 func TestDefaults(t *testing.T) {
 	var listen schemas.Listen
 	require.Empty(t, schemas.Decode(values("destination", "q"), &listen))
@@ -58,7 +60,7 @@ func TestDefaults(t *testing.T) {
 
 	var send schemas.Send
 	require.Empty(t, schemas.Decode(nil, &send))
-	assert.Equal(t, schemas.Send{TransactionBatchSize: 1, Priority: new(4), DeliveryMode: jms.Persistent}, send)
+	assert.Equal(t, schemas.Send{TransactionBatchSize: 1, Priority: new(4), DeliveryMode: jms.Persistent, Branch: noBranch}, send)
 }
 
 func TestValuesAsPeopleTypeThem(t *testing.T) {
@@ -68,7 +70,7 @@ func TestValuesAsPeopleTypeThem(t *testing.T) {
 	), &get))
 	assert.Equal(t, schemas.Get{
 		Source: schemas.Source{Destination: "q", TypedValues: true}, ReceiveMode: schemas.LimitedWithTimeout,
-		MaxMessages: 10, ReceiveTimeout: 1500 * time.Millisecond,
+		MaxMessages: 10, ReceiveTimeout: 1500 * time.Millisecond, Branch: noBranch,
 	}, get)
 }
 
@@ -90,6 +92,7 @@ func TestTypedSettingsSurviveTheirText(t *testing.T) {
 	sent := schemas.Send{
 		Destination: "topic:t", DestinationType: schemas.MapType, UseTransaction: true, TransactionBatchSize: 9, Priority: new(0),
 		TimeToLive: 1500 * time.Millisecond, DeliveryMode: jms.NonPersistent, MessageClass: jms.MapMessage, CustomProperties: `{"a":1}`,
+		Branch: schemas.Branch{XID: "1:01:", XATimeout: time.Second},
 	}
 	var decoded schemas.Send
 	require.Empty(t, schemas.Decode(sent.Values(), &decoded))
@@ -102,7 +105,7 @@ func TestValuesComeFromJSON(t *testing.T) {
 	var send schemas.Send
 	require.Empty(t, schemas.Decode(v, &send))
 	assert.Equal(t, schemas.Send{
-		Destination: "q", Priority: new(0), UseTransaction: true, TransactionBatchSize: 1, CustomProperties: `{"a":1}`, DeliveryMode: jms.Persistent,
+		Destination: "q", Priority: new(0), UseTransaction: true, TransactionBatchSize: 1, CustomProperties: `{"a":1}`, DeliveryMode: jms.Persistent, Branch: noBranch,
 	}, send)
 }
 

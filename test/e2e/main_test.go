@@ -10,10 +10,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	// A binary with the race detector would otherwise sleep for a second as it exits.
-	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
-		panic(err)
-	}
+	testbed.PreferSpeed()
 	status := testbed.Main(m)
 	closeSharedPlugin()
 	os.Exit(status)

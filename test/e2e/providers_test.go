@@ -59,7 +59,7 @@ var transactedTests = []string{
 	"TestTheTimedModesEndAtTheirCountOrTimeout", "TestCommandsRunAtOnceAndTheClientModeSettlesThem",
 	"TestKillingThePluginFailsAGetAndLosesNothing", "TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch",
 	"TestKillingTheHostEndsThePluginAndLosesNothing", "TestASignalledGetRollsItsTransactionBack", "TestABadDocumentFailsItsBatchAndOnlyThat",
-	"TestJavaReadsItsMessagesIntactAfterAPeekAndAMove", "TestACommandAnswersJavasRequests",
+	"TestJavaReadsItsMessagesIntactAfterAPeekAndAMove", "TestACommandAnswersJavasRequests", "TestASignalledSendKeepsWholeBatchesAndNoPartOfOne",
 }
 
 func (p provider) skipIfUnable(t *testing.T) {

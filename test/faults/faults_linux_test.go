@@ -22,7 +22,10 @@ var (
 	only     = flag.String("scenarios", "", "run only the scenarios whose names match this regular expression")
 )
 
-func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+func TestMain(m *testing.M) {
+	testbed.PreferSpeed()
+	os.Exit(testbed.Main(m))
+}
 
 // seeded gives each broker and scenario numbers of its own, so that it can be run again without the others.
 func seeded(name string) *rand.Rand {

@@ -55,7 +55,7 @@ func (p programs) start(name string, arguments []string, out output) (*host, err
 	h.mayStartPlugins.Store(1)
 	h.mayEnd.Store(out.endsByItself)
 	// A binary with the race detector would otherwise sleep for a second as it exits.
-	h.cmd.Env = append(os.Environ(), "REAL_PLUGIN="+p.plugin, "TMPDIR="+p.scratch, "GORACE=atexit_sleep_ms=0")
+	h.cmd.Env = append(os.Environ(), "REAL_PLUGIN="+p.plugin, "TMPDIR="+p.scratch)
 
 	var reading sync.WaitGroup
 	var pipes []*os.File

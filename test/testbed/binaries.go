@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
 const module = "github.com/jms-connector/jms-connector"
@@ -16,8 +19,8 @@ const module = "github.com/jms-connector/jms-connector"
 // startDir lies inside the module, wherever a test has moved to since.
 var startDir, errStartDir = os.Getwd()
 
-// Binaries gives the paths of host-sim and of the plugin, built once for the test
-// binary into one directory. They have the race detector if the test has. It needs no Java.
+// Binaries gives the paths of host-sim and of the plugin, in one directory. They have the race
+// detector if the test has, unless it has called PreferSpeed. It needs no Java.
 func Binaries(t testing.TB) (hostSim, plugin string) {
 	t.Helper()
 	dir, err := buildBinaries()
@@ -31,13 +34,26 @@ func Binaries(t testing.TB) (hostSim, plugin string) {
 	return filepath.Join(dir, "host-sim"+suffix), filepath.Join(dir, "jms-connector"+suffix)
 }
 
+var withRace = raceEnabled
+
+// PreferSpeed is for the TestMain of a suite that starts the binaries hundreds of times, or drives them
+// hard. The race detector slows them severalfold, and other suites run the same code under it.
+func PreferSpeed() { withRace = false }
+
+// buildBinaries shares one directory among the test binaries, so that only the first has to link them.
 var buildBinaries = sync.OnceValues(func() (string, error) {
-	dir, err := sharedTempDir("bin")
+	root, err := runTool(startDir, "go", "list", "-m", "-f", "{{.Dir}}", module)
+	dir := filepath.Join(strings.TrimSpace(root), "bin", fmt.Sprint("test-race-", withRace))
 	if err := errors.Join(err, errStartDir); err != nil {
 		return "", err
 	}
+	building := flock.New(dir + ".lock")
+	if err := cmp.Or(os.MkdirAll(dir, 0o755), building.Lock()); err != nil {
+		return "", err
+	}
+	defer func() { _ = building.Unlock() }() // It goes with the process too.
 	commands := []string{module + "/host-sim", module + "/plugin/jms-connector"}
-	build := []string{"build", "-buildvcs=false", fmt.Sprint("-race=", raceEnabled), "-o", dir}
+	build := []string{"build", "-buildvcs=false", fmt.Sprint("-race=", withRace), "-o", dir}
 	if _, err := runTool(startDir, "go", append(build, commands...)...); err != nil {
 		return "", err
 	}
