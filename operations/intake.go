@@ -60,6 +60,8 @@ type intake struct {
 	stopReceiving context.CancelFunc
 	// holding says that messages have come from the broker and are on their way to received.
 	holding atomic.Bool
+	// arrived counts the messages that have come from the broker.
+	arrived atomic.Int64
 	// typicalSize jumps to a larger message's size at once, and sinks slowly.
 	typicalSize int
 
@@ -113,6 +115,7 @@ func (in *intake) receive(ctx context.Context, once bool) {
 	for {
 		deliveries, err := next(ctx)
 		in.holding.Store(len(deliveries) > 0)
+		in.arrived.Add(int64(len(deliveries)))
 		at, arrivals := time.Now(), make([]arrival, len(deliveries))
 		for i, delivery := range deliveries {
 			a := &arrivals[i]
@@ -139,6 +142,9 @@ func (in *intake) noteSize(size int) {
 func (in *intake) fitting(count, bytes int) int { return min(count, bytes/max(in.typicalSize, 1)) }
 
 func (in *intake) wanted() int {
+	if in.arrived.Load() >= int64(in.limit) {
+		return 0 // Shut once, and not a little with each settlement.
+	}
 	window := in.window
 	if window > 0 && in.plan.transient() {
 		window += in.fitting(transientWindow, transientWindowBytes)

@@ -240,7 +240,7 @@ func (l *listener) credit() int {
 	if l.plan.holdsSessions() || l.in == nil {
 		return l.pace.concurrency // Each message holds a session until it is committed.
 	}
-	return l.pace.concurrency + l.in.fitting(l.pace.ahead, maxWindowBytes)
+	return l.pace.concurrency + l.in.fitting(l.pace.steadyAhead(), maxWindowBytes)
 }
 
 func (l *listener) resize() {

@@ -1,6 +1,9 @@
 package operations
 
-import "time"
+import (
+	"math/bits"
+	"time"
+)
 
 // horizon is how much work a listener fetches ahead: enough to cover the way to the
 // broker and a commit, and little enough that other listeners are not kept waiting.
@@ -23,6 +26,13 @@ func (p *pace) observe(took time.Duration) {
 	}
 	p.average += (took - p.average) / weight
 	p.ahead = min(p.ahead+1, maxWindow, int(horizon*time.Duration(p.concurrency)/p.average))
+}
+
+// steadyAhead is ahead rounded down by up to a quarter, since the broker must be told of each change in the window.
+func (p *pace) steadyAhead() int {
+	const keptBits = 3
+	dropped := max(0, bits.Len(uint(p.ahead))-keptBits)
+	return p.ahead >> dropped << dropped
 }
 
 // redeliveryDelay doubles first for each failure after the first, up to a minute unless it starts above that.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -37,6 +38,7 @@ func Serve(providers []schemas.Provider) {
 		fmt.Println("jms-connector version", version.String())
 		return
 	}
+	shareCores()
 	service := &service{connector: &operations.Connector{Providers: providers}}
 	host, err := inherit()
 	if err != nil {
@@ -67,6 +69,14 @@ func Serve(providers []schemas.Provider) {
 	})
 	service.awaitStreams(exitGrace)
 	service.connector.Close()
+}
+
+// shareCores leaves half of the cores to the host, unless GOMAXPROCS says otherwise. The plugin mostly hands
+// messages from one goroutine to the next, and an idle core that is woken for each costs more than it saves.
+func shareCores() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/2))
+	}
 }
 
 // isEarlyStop tells go-plugin's complaint that a host, over its own socket, was done before go-plugin's had opened.

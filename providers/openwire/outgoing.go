@@ -8,6 +8,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -46,9 +47,23 @@ func (s *sender) close(ctx context.Context) error {
 func (s *sender) reset() {
 	for _, buffer := range []*[]byte{&s.frames, &s.content, &s.properties} {
 		if *buffer = (*buffer)[:0]; cap(*buffer) > maxIdleBuffer {
+			largeBuffers.Put(new(*buffer))
 			*buffer = nil
 		}
 	}
+}
+
+// largeBuffers holds what is too large for a sender to keep, for as long as large messages keep coming.
+var largeBuffers sync.Pool
+
+// roomFor gives buffer, or a large one from earlier that has the same content.
+func roomFor(buffer []byte, size int) []byte {
+	if size > maxIdleBuffer && cap(buffer) <= maxIdleBuffer {
+		if large, ok := largeBuffers.Get().(*[]byte); ok {
+			return append(*large, buffer...)
+		}
+	}
+	return buffer
 }
 
 // appendMessage adds m's frame to s.frames and returns the message's id. On failure it adds nothing.
@@ -87,7 +102,7 @@ func (s *sender) appendMessage(ctx context.Context, m *jms.Message, header wire.
 		return "", jms.Errorf(jms.ErrInvalidDocument, "%v", err)
 	}
 	start := len(s.frames)
-	if s.frames, err = wire.AppendFrame(s.frames, &out); err != nil {
+	if s.frames, err = wire.AppendFrame(roomFor(s.frames, len(out.Content)), &out); err != nil {
 		return "", jms.Errorf(jms.ErrTooLarge, "%v", err)
 	}
 	// The broker answers an oversized frame by breaking the link, with no reason given.
@@ -111,7 +126,7 @@ func (s *sender) putContent(out *wire.Message, m *jms.Message) (err error) {
 		out.Kind, out.Content = wire.ObjectMessage, m.Body
 	case jms.TextMessage:
 		if out.Kind = wire.TextMessage; m.Body != nil {
-			s.content = wire.AppendText(s.content[:0], m.Body)
+			s.content = wire.AppendText(roomFor(s.content[:0], len(m.Body)), m.Body)
 			out.Content = s.content
 		}
 	case jms.MapMessage:
