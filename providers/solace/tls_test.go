@@ -109,7 +109,7 @@ func TestCipherSuitesInEachSpelling(t *testing.T) {
 		"TLS_RSA_WITH_AES_128_GCM_SHA256":                 {tls.TLS_RSA_WITH_AES_128_GCM_SHA256},
 		"ECDHE_RSA_AES128_GCM_SHA256, RSA_AES256_CBC_SHA": {tls.TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_CBC_SHA},
 	} {
-		offered := slices.DeleteFunc(helloWith(t, set("cipher_suites", spelling)).CipherSuites, func(suite uint16) bool {
+		offered := slices.DeleteFunc(slices.Clone(helloWith(t, set("cipher_suites", spelling)).CipherSuites), func(suite uint16) bool {
 			return suite == renegotiationSignal || suite>>8 == tls.TLS_AES_128_GCM_SHA256>>8
 		})
 		f.Equal(want, offered, spelling)
