@@ -5,6 +5,12 @@ import "time"
 // caughtUpAfter is the silence which shows that a non-durable subscription has no more from before the timeout.
 const caughtUpAfter = 250 * time.Millisecond
 
+// silenceFor lengthens caughtUpAfter by the time that a message of that size may spend on its way, when nothing shows that it is coming.
+func silenceFor(size int) time.Duration {
+	const perByte, longest = 8 * time.Microsecond, 4 * time.Second
+	return caughtUpAfter + min(time.Duration(size>>10<<10)*perByte, longest)
+}
+
 // catchUp decides when a Get on a non-durable subscription, past its timeout, has taken all that was
 // published before it. Nobody else will get those messages, so a slow host must not cost them.
 type catchUp struct {
@@ -16,8 +22,8 @@ type catchUp struct {
 	waitingSince time.Time
 }
 
-func newCatchUp(deadline time.Time) *catchUp {
-	return &catchUp{deadline: deadline, room: transientWindow + maxWindow, patience: caughtUpAfter}
+func newCatchUp(deadline time.Time, typicalSize int) *catchUp {
+	return &catchUp{deadline: deadline, room: transientWindow + maxWindow, patience: silenceFor(typicalSize)}
 }
 
 // wait starts a wait for the broker, and gives the longest that it may last.
@@ -34,7 +40,7 @@ func (c *catchUp) observe(batch received) (behind bool) {
 		if sent := a.message.Timestamp; sent > c.deadline.UnixMilli() {
 			return false
 		} else if sent != 0 {
-			c.patience = caughtUpAfter
+			c.patience = max(c.patience, silenceFor(a.size))
 		}
 	}
 	return c.room > 0 && c.patience > 0

@@ -73,3 +73,13 @@ func TestAGetOnATopicEndsThoughItsPublisherNeverPauses(t *testing.T) {
 		assert.LessOrEqual(t, time.Since(began), time.Second+caughtUpAfter)
 	})
 }
+
+func TestALargeMessageIsGivenLongerToArrive(t *testing.T) {
+	t.Parallel()
+	deadline := time.Now()
+	c := newCatchUp(deadline, 0)
+	assert.Equal(t, caughtUpAfter, c.wait())
+	large := arrival{size: 10 << 20, message: &jms.Message{Headers: jms.Headers{Timestamp: deadline.UnixMilli()}}}
+	assert.True(t, c.observe(received{arrivals: []arrival{large}, at: deadline}))
+	assert.Equal(t, caughtUpAfter+4*time.Second, c.wait())
+}

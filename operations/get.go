@@ -202,7 +202,7 @@ func (g *getRun) timeOut() error {
 	case !g.plan.transient() || g.ended:
 		return g.end("")
 	case g.catchUp == nil:
-		g.catchUp = newCatchUp(g.deadline)
+		g.catchUp = newCatchUp(g.deadline, g.typicalSize)
 		g.timeout.Reset(g.catchUp.wait())
 	case g.full() || !g.holding.Load():
 		return g.end("")
