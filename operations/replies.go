@@ -3,11 +3,11 @@ package operations
 import (
 	"context"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/jms/selector"
 	"github.com/jms-connector/jms-connector/profiles"
 )
 
@@ -191,11 +191,9 @@ func (r *replies) failAll(cause error) {
 	}
 }
 
-func quoted(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
-
 func (r *replies) receiveOwn(e *exchange) {
-	selector := fmt.Sprintf("JMSCorrelationID IN (%s, %s)", quoted(e.correlationID), quoted(e.result.MessageID))
-	consumer, err := r.connection.NewConsumer(r.ctx, jms.Source{Destination: r.destination, Selector: selector, Window: 1})
+	own := fmt.Sprintf("JMSCorrelationID IN (%s, %s)", selector.Quote(e.correlationID), selector.Quote(e.result.MessageID))
+	consumer, err := r.connection.NewConsumer(r.ctx, jms.Source{Destination: r.destination, Selector: own, Window: 1})
 	if err != nil {
 		r.end(e, nil, err)
 		return

@@ -107,7 +107,7 @@ func (c *cursor) note(m *wire.Message) {
 		c.latestIDs.Reset()
 	}
 	if m.BrokerInTime == c.latest && c.latestIDs.Len() <= wire.MaxHeaderLength {
-		c.latestIDs.WriteString(",'" + strings.ReplaceAll(m.ID.String(), "'", "''") + "'")
+		c.latestIDs.WriteString("," + selector.Quote(m.ID.String()))
 	}
 	if c.credit.Count == 0 {
 		c.credit = wire.MessageAck{Consumer: c.browser.info.ID, Destination: c.queue, First: m.ID}
