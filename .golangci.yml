@@ -57,6 +57,7 @@ linters:
           files: ["${base-path}/operations/**", "!$test"]
           allow:
             - github.com/jms-connector/jms-connector/internal/batch
+            - github.com/jms-connector/jms-connector/internal/retry
             - github.com/jms-connector/jms-connector/jms
             - github.com/jms-connector/jms-connector/profiles
             - github.com/jms-connector/jms-connector/schemas

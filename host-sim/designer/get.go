@@ -1,15 +1,11 @@
 package designer
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 
-	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -58,22 +54,13 @@ func receive(ctx context.Context, plugin *client.Plugin, f forms, feed *feed, wh
 		return err
 	}
 	getter.OnWarning = feed.warn
-	for {
-		items, err := getter.Next(ctx)
-		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, context.Canceled) && !getter.Transacted():
-			return getter.Commit()
-		case errors.Is(err, context.Canceled):
-			err = jms.Errorf(jms.ErrRolledBack, "the Get was stopped and rolled back, so the messages shown are still on the broker")
-		case err == nil:
-			err = hold(items)
+	return getter.Drain(ctx, func(items []client.Item) error {
+		if err := hold(items); err != nil {
+			return err
 		}
-		if err != nil {
-			return cmp.Or(err, getter.Close())
-		}
-		getter.Ack()
 		for i := range items {
 			feed.add(messageRow(what, &items[i].Received, items[i].Err))
 		}
-	}
+		return nil
+	})
 }

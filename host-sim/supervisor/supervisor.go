@@ -11,15 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
-
-// settlesWithin is how long a plugin must last for the next restart to be prompt again.
-const settlesWithin = 5 * time.Second
 
 // Supervisor is safe for concurrent use.
 type Supervisor struct {
@@ -46,17 +42,14 @@ func (s *Supervisor) Close() { s.Plugin().Close() }
 // Run runs an operation again, on a new plugin process, whenever the plugin crashes under it. Of
 // the operations that see one crash, only the first restarts the plugin, and calls its restarting.
 func (s *Supervisor) Run(ctx context.Context, restarting func(cause error), run func(*client.Plugin) error) error {
-	plugin := s.Plugin()
-	waits := &backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, MaxInterval: 10 * time.Second, Multiplier: 2, RandomizationFactor: 0.5}
+	plugin, waits := s.Plugin(), retry.Doubling()
 	var restartedAt time.Time
 	err := run(plugin)
 	for ctx.Err() == nil && (client.IsPluginGone(err) || errors.Is(err, errNotRestarted)) {
-		if time.Since(restartedAt) >= settlesWithin && !errors.Is(err, errNotRestarted) {
+		if time.Since(restartedAt) >= retry.SteadyAfter && !errors.Is(err, errNotRestarted) {
 			waits.Reset()
 		}
-		select {
-		case <-time.After(waits.NextBackOff()):
-		case <-ctx.Done():
+		if retry.Pause(ctx, waits.NextBackOff()) != nil {
 			return err
 		}
 		if plugin, err = s.replace(plugin, func() { restarting(err) }); err == nil {

@@ -1,0 +1,31 @@
+// Package retry paces the attempts to get back what has failed: a link to a broker, or the plugin's process.
+package retry
+
+import (
+	"context"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+const (
+	// FirstWait and LongestWait are the ends of Doubling, before it spreads them.
+	FirstWait   = 100 * time.Millisecond
+	LongestWait = 10 * time.Second
+	// SteadyAfter is how long what was got back must last for the waits to start short again.
+	SteadyAfter = 5 * time.Second
+)
+
+// Doubling spreads its waits by half either way, so that hosts which lost a broker together do not return together.
+func Doubling() backoff.BackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: FirstWait, MaxInterval: LongestWait, Multiplier: 2, RandomizationFactor: 0.5}
+}
+
+// Pause waits, but no longer than ctx lasts, and gives ctx's error.
+func Pause(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
