@@ -4,7 +4,11 @@ go 1.26.8
 
 require github.com/jms-connector/jms-connector v0.0.0
 
-require github.com/alexbrainman/sspi v0.0.0-20250919150558-7d374ff0d59e // indirect
+require (
+	github.com/alexbrainman/sspi v0.0.0-20250919150558-7d374ff0d59e // indirect
+	github.com/goccy/go-json v0.12.0 // indirect
+	github.com/segmentio/asm v1.2.1 // indirect
+)
 
 require (
 	cuelang.org/go v0.7.1 // indirect
@@ -26,7 +30,6 @@ require (
 	github.com/fatih/color v1.18.0 // indirect
 	github.com/felixge/httpsnoop v1.0.4 // indirect
 	github.com/fsnotify/fsnotify v1.10.1 // indirect
-	github.com/go-json-experiment/json v1.27.2 // indirect
 	github.com/go-logr/logr v1.4.4 // indirect
 	github.com/go-logr/stdr v1.2.2 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect
