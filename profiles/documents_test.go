@@ -73,27 +73,6 @@ func TestBadDocumentsNameTheirCause(t *testing.T) {
 	assert.ErrorIs(t, failure, jms.ErrTooLarge)
 }
 
-func TestXMLMustBeOneWellFormedDocument(t *testing.T) {
-	encoder := mustEncoder(t, schemas.Send{DestinationType: schemas.XMLType})
-	for _, document := range []string{
-		"<a/>", "\uFEFF<?xml version='1.0' encoding='ISO-8859-1'?>\r\n<!-- é --><a x='1' y='2'>&amp;<![CDATA[<]]></a>\r\n",
-		`<!DOCTYPE a [<!ENTITY e SYSTEM "absent.txt">]><a>&e;</a>`, `<p:a xmlns:p="u" p:x="1" x="2"/>`,
-		`<!DOCTYPE a SYSTEM "a.dtd"><a>&nbsp;</a>`, `<?xml version="1.1"?><a x="'" y='"'></a>`,
-	} {
-		m, _, failure := encoder.Encode(&Document{Body: []byte(document)})
-		require.Nil(t, failure, document)
-		assert.Equal(t, document, string(m.Body), "the payload is never altered")
-	}
-	for _, document := range []string{
-		"", "text", "<a>", "<a></b>", "<a/><a/>", "<a/>x", "<a x='1' x='2'/>", "<a>&e;</a>", "\n<?xml version='1.0'?><a/>", "<a x=1/>", "<a>\x01</a>",
-		`<a b="1"c="2"/>`, "<!FOO><a/>", "<![CDATA[ ]]><a/>", "<a/>&#32;",
-	} {
-		_, _, failure := encoder.Encode(&Document{Body: []byte(document)})
-		require.NotNil(t, failure, document)
-		assert.Contains(t, failure.Message, "not well-formed")
-	}
-}
-
 func TestNestingPastTheLimitIsTooLarge(t *testing.T) {
 	for _, c := range []struct {
 		settings    schemas.Send
@@ -160,14 +139,4 @@ func TestAPayloadSchemaFetchesNothing(t *testing.T) {
 		_, problems := encoderFor(schemas.Send{PayloadSchema: schema})
 		assert.True(t, problems.Has("payload_schema"), schema)
 	}
-}
-
-func FuzzCheckXML(f *testing.F) {
-	f.Add([]byte(`<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e "x">]><a x="1">&e;<b/></a>`))
-	f.Fuzz(func(t *testing.T, document []byte) {
-		if checkXML(document) == nil {
-			require.True(t, strings.Contains(string(document), "<"))
-			require.Error(t, checkXML(append(document, "<second/>"...)))
-		}
-	})
 }

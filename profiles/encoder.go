@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	fastutf8 "github.com/segmentio/asm/utf8"
+
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -150,9 +152,7 @@ func fillBody(m *jms.Message, bodyType schemas.DestinationType, body []byte) (er
 	case schemas.TextType:
 		err = checkText(body)
 	case schemas.XMLType, schemas.OracleXMLType, schemas.OracleObjectType:
-		if err = checkText(body); err == nil {
-			err = checkXML(body)
-		}
+		err = checkXML(body)
 	default:
 	}
 	if m.Body = body; body == nil {
@@ -162,7 +162,7 @@ func fillBody(m *jms.Message, bodyType schemas.DestinationType, body []byte) (er
 }
 
 func checkText(body []byte) error {
-	if utf8.Valid(body) {
+	if fastutf8.Valid(body) {
 		return nil
 	}
 	offset := 0

@@ -38,8 +38,5 @@ func checkProperties(properties []jms.Entry) error {
 			return fmt.Errorf("%s is a header, not a property; use its own setting", p.Key)
 		}
 	}
-	if len(properties) < 2 {
-		return nil
-	}
 	return checkUniqueKeys(properties)
 }

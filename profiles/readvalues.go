@@ -11,8 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
@@ -144,12 +144,8 @@ func eachElement(raw jsontext.Value, visit func(key string, element jsontext.Val
 }
 
 func checkUniqueKeys(entries []jms.Entry) error {
-	seen := make(map[string]bool, len(entries))
-	for _, entry := range entries {
-		if seen[entry.Key] {
-			return fmt.Errorf("the key %q appears twice", entry.Key)
-		}
-		seen[entry.Key] = true
+	if key, found := firstRepeat(len(entries), func(i int) string { return entries[i].Key }); found {
+		return fmt.Errorf("the key %q appears twice", key)
 	}
 	return nil
 }

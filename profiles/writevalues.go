@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"unicode/utf16"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 
 	"github.com/jms-connector/jms-connector/jms"
 )

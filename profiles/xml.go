@@ -1,118 +1,239 @@
 package profiles
 
 import (
-	"bytes"
-	"encoding/xml"
-	"errors"
-	"fmt"
-	"io"
 	"regexp"
+	"strings"
+	"unsafe"
 )
+
+// checkXML refuses text that is not one well-formed document by XML 1.0, fifth edition. It takes linear time, and
+// expands and fetches nothing. A TextMessage holds characters, so the encoding that its XML declares has no say.
+func checkXML(text []byte) error {
+	if err := checkText(text); err != nil {
+		return err
+	}
+	// Nothing changes text meanwhile, and no part of the string outlives this call.
+	document := strings.TrimPrefix(unsafe.String(unsafe.SliceData(text), len(text)), byteOrderMark)
+	c := xmlChecker{xmlScanner: xmlScanner{text: document}}
+	c.document()
+	fault := c.fault
+	if c.undeclared != nil && c.mustDeclareEntities() {
+		fault = c.undeclared
+	}
+	switch fault {
+	case nil:
+		return nil
+	case xmlTooDeep:
+		return errTooDeep
+	}
+	return invalid("the XML is not well-formed, at line %d: %s", 1+strings.Count(document[:fault.at], "\n"), fault.reason)
+}
+
+// xmlChecker has a method for each of the grammar's larger productions.
+type xmlChecker struct {
+	xmlScanner
+	xmlEntities
+	depth int
+}
+
+func (c *xmlChecker) document() {
+	c.checkCharacters()
+	c.declaration()
+	if c.misc(); c.skip("<!DOCTYPE") {
+		c.doctype()
+		c.misc()
+	}
+	rooted := c.atStartTag()
+	if rooted {
+		c.element()
+		c.misc()
+	}
+	switch {
+	case c.atEnd() && rooted:
+	case c.atEnd():
+		c.fail("it has no root element")
+	case c.atStartTag():
+		c.fail("it has a second root element")
+	case c.sees("</"):
+		c.fail("it has an end tag that closes nothing")
+	case c.sees("<!") && !c.sees("<![CDATA["):
+		c.fail("it has a <! declaration that is not its one DOCTYPE, before the root element")
+	default:
+		c.fail("it has text outside the root element")
+	}
+}
 
 var (
-	entityDeclaration = regexp.MustCompile(`<!ENTITY\s+([^%\s]\S*)\s`)
-	entityReference   = regexp.MustCompile(`&([^#;&\s]+);`)
-	externalDTD       = regexp.MustCompile(`^DOCTYPE\s+\S+\s+(SYSTEM|PUBLIC)\s`)
-	version11         = regexp.MustCompile(`^<\?xml\s+version\s*=\s*["']1\.1`)
+	xmlVersion  = regexp.MustCompile(`^1\.[0-9]+$`)
+	xmlEncoding = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9._-]*$`)
 )
 
-// checkXML refuses text that is not one well-formed XML document. It expands and fetches nothing.
-func checkXML(text []byte) error {
-	text = bytes.TrimPrefix(text, []byte(byteOrderMark))
-	if declaration := version11.Find(text); declaration != nil {
-		// encoding/xml refuses the number, though XML 1.0 asks that any 1.x be read as 1.0.
-		text = bytes.Clone(text)
-		text[len(declaration)-1] = '0'
+func (c *xmlChecker) declaration() {
+	if !c.sees("<?xml") || !xmlSpaces[c.peek(len("<?xml"))] {
+		return
 	}
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	// A TextMessage holds characters, so the encoding that its XML declares has no say.
-	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
-	if err := walkXML(decoder, text); errors.Is(err, errTooDeep) {
-		return err
-	} else if err != nil {
-		line, _ := decoder.InputPos()
-		if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			err = errors.New(syntax.Msg)
-		}
-		return invalid("the XML is not well-formed, at line %d: %v", line, err)
+	c.expect("<?xml")
+	if version, _ := c.pseudoAttribute("version"); version != "1.0" && !xmlVersion.MatchString(version) {
+		c.fail(`the <?xml?> declaration must begin with a version such as "1.0"`)
 	}
-	return nil
+	if encoding, found := c.pseudoAttribute("encoding"); found && !xmlEncoding.MatchString(encoding) {
+		c.fail("%.40q is not the name of an encoding", encoding)
+	}
+	standalone, found := c.pseudoAttribute("standalone")
+	if c.standalone = standalone == "yes"; found && !c.standalone && standalone != "no" {
+		c.fail(`standalone must be "yes" or "no"`)
+	}
+	c.space()
+	c.expect("?>")
 }
 
-// walkXML adds the rules that encoding/xml, a reader of fragments, leaves out.
-func walkXML(decoder *xml.Decoder, text []byte) error {
-	depth, roots := 0, 0
-	for first := true; ; first = false {
-		start := decoder.InputOffset()
-		token, err := decoder.Token()
-		source := text[start:decoder.InputOffset()]
-		switch {
-		case errors.Is(err, io.EOF) && roots == 0:
-			return errors.New("it has no root element")
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if depth++; depth == 1 {
-				roots++
-			} else if depth > MaxNesting {
-				return errTooDeep
-			}
-			if roots > 1 {
-				return errors.New("it has a second root element")
-			}
-			if err := checkAttributes(token.Attr, source); err != nil {
-				return err
-			}
-		case xml.EndElement:
-			depth--
-		case xml.CharData:
-			if depth == 0 && len(bytes.Trim(source, " \t\r\n")) > 0 {
-				return errors.New("it has text outside the root element")
-			}
-		case xml.ProcInst:
-			if token.Target == "xml" && !first {
-				return errors.New("the <?xml?> declaration must come first, with nothing before it")
-			}
-		case xml.Directive:
-			if roots > 0 || !bytes.HasPrefix(token, []byte("DOCTYPE")) {
-				return errors.New("it has a <! declaration that is not a DOCTYPE before the root element")
-			}
-			decoder.Entity = knownEntities(token, text)
-		}
+func (c *xmlChecker) pseudoAttribute(name string) (value string, found bool) {
+	if start := c.at; !c.space() || !c.skip(name) {
+		c.at = start
+		return "", false
+	}
+	c.equals()
+	return c.literal(), true
+}
+
+// misc passes what may stand around the root element.
+func (c *xmlChecker) misc() {
+	for c.space() || c.commentOrInstruction() {
 	}
 }
 
-// knownEntities takes every entity to be declared where the DTD lies elsewhere, unread.
-func knownEntities(doctype xml.Directive, text []byte) map[string]string {
-	entities, matches := map[string]string{}, entityDeclaration.FindAllSubmatch(doctype, -1)
-	if externalDTD.Match(doctype) {
-		matches = entityReference.FindAllSubmatch(text, -1)
+func (c *xmlChecker) commentOrInstruction() bool {
+	switch {
+	case c.skip("<!--"):
+		if c.through("--", "a comment"); !c.skipByte('>') {
+			c.fail("a comment has -- inside it")
+		}
+	case c.skip("<?"):
+		if strings.EqualFold(c.name(), "xml") {
+			c.fail("the <?xml?> declaration must come first, with nothing before it, in lower case and with a version")
+		}
+		if !c.skip("?>") {
+			c.expectSpace()
+			c.through("?>", "a processing instruction")
+		}
+	default:
+		return false
 	}
-	for _, match := range matches {
-		entities[string(match[1])] = ""
-	}
-	return entities
+	return true
 }
 
-func checkAttributes(attributes []xml.Attr, tag []byte) error {
-	if len(attributes) < 2 {
-		return nil
+func (c *xmlChecker) atStartTag() bool {
+	return c.peek(0) == '<' && c.peek(1) != '/' && c.peek(1) != '!'
+}
+
+// descend counts one more level in depth. Past the limit it ends the scan, and so the recursion.
+func (c *xmlChecker) descend(depth *int) {
+	if *depth++; *depth > MaxNesting {
+		c.stop(xmlTooDeep)
 	}
-	seen := make(map[xml.Name]bool, len(attributes))
-	for _, attribute := range attributes {
-		if seen[attribute.Name] {
-			return fmt.Errorf("the attribute %s appears twice", attribute.Name.Local)
+}
+
+func (c *xmlChecker) element() {
+	c.at += len("<")
+	name := c.name()
+	c.descend(&c.depth)
+	if c.skipByte('>') || c.restOfStartTag() {
+		c.content()
+		c.endTag(name)
+	}
+	c.depth--
+}
+
+// restOfStartTag reads the attributes, and reports whether content follows.
+func (c *xmlChecker) restOfStartTag() bool {
+	names := make([]string, 0, 16)
+	for spaced := c.space(); c.peek(0) != '>' && c.peek(0) != '/' && !c.atEnd(); spaced = c.space() {
+		if !spaced && len(names) > 0 {
+			c.fail("no space follows the attribute %.100s", names[len(names)-1])
 		}
-		seen[attribute.Name] = true
-		opening := bytes.IndexAny(tag, `"'`)
-		_, tag, _ = bytes.Cut(tag[opening+1:], tag[opening:opening+1])
-		if bytes.IndexAny(tag, " \t\r\n/>") != 0 {
-			return fmt.Errorf("no space follows the attribute %s", attribute.Name.Local)
+		names = append(names, c.name())
+		c.equals()
+		c.attributeValue()
+	}
+	if name, found := firstRepeat(len(names), func(i int) string { return names[i] }); found {
+		c.fail("the attribute %.100s appears twice", name)
+	}
+	empty := c.skipByte('/')
+	if !c.skipByte('>') {
+		c.expected(">")
+	}
+	return !empty
+}
+
+func (c *xmlChecker) attributeValue() {
+	if !c.attributeText(c.openQuote()) {
+		c.fail("an attribute's value has no closing quote")
+	}
+}
+
+// attributeText reads through quote, and reports whether that came before the end.
+func (c *xmlChecker) attributeText(quote byte) bool {
+	for {
+		switch c.seek(quote, '&', '<') {
+		case endOfXML:
+			return false
+		case '&':
+			c.reference(inAttribute)
+		case '<':
+			c.fail("an attribute's value has a <, which must be written &lt;")
+		default:
+			c.at++
+			return true
 		}
 	}
-	return nil
+}
+
+// content reads up to an end tag that it did not open, or to the end.
+func (c *xmlChecker) content() {
+	for {
+		switch next := c.seek('<', '&', ']'); {
+		case next == '<':
+			switch c.peek(1) {
+			case '/':
+				return
+			case '!', '?':
+				if c.skip("<![CDATA[") {
+					c.through("]]>", "a CDATA section")
+				} else if !c.commentOrInstruction() {
+					c.fail("<! begins neither a comment nor a CDATA section")
+				}
+			default:
+				c.element()
+			}
+		case next == '&':
+			c.reference(inContent)
+		case next == endOfXML:
+			return
+		case c.sees("]]>"):
+			c.fail("]]> stands outside a CDATA section, where it must be written ]]&gt;")
+		default:
+			c.at++
+		}
+	}
+}
+
+// endTag reads what content stopped at.
+func (c *xmlChecker) endTag(name string) {
+	if c.atEnd() {
+		c.fail("the element <%.100s> is not closed", name)
+		return
+	}
+	c.at += len("</")
+	start := c.at
+	if c.skip(name) {
+		if c.space(); c.skipByte('>') {
+			return
+		}
+	}
+	c.at = start
+	if closing := c.name(); closing != name {
+		c.fail("the element <%.100s> is closed by </%.100s>", name, closing)
+	}
+	c.space()
+	c.expect(">")
 }

@@ -1,0 +1,168 @@
+package profiles
+
+import "regexp"
+
+// doctype reads what follows <!DOCTYPE. It checks the declarations' syntax, and does not hold the document to them.
+func (c *xmlChecker) doctype() {
+	if c.spacedName(); c.space() && c.atName() {
+		c.externalID(false)
+		c.hasExternalDTD = true
+		c.space()
+	}
+	if c.skip("[") {
+		for c.misc(); !c.atEnd() && !c.sees("]"); c.misc() {
+			c.markupDeclaration()
+		}
+		c.expect("]")
+		c.space()
+	}
+	c.expect(">")
+}
+
+func (c *xmlChecker) markupDeclaration() {
+	switch {
+	case c.skip("%"):
+		c.name()
+		c.expect(";")
+		c.hasParameterReference = true
+		return
+	case c.skip("<!ENTITY"):
+		c.entityDeclaration()
+	case c.skip("<!ELEMENT"):
+		c.spacedName()
+		c.expectSpace()
+		c.contentModel()
+	case c.skip("<!ATTLIST"):
+		for c.spacedName(); c.space() && c.atName(); {
+			c.attributeDefinition()
+		}
+	case c.skip("<!NOTATION"):
+		c.spacedName()
+		c.expectSpace()
+		c.externalID(true)
+	default:
+		c.expected("a declaration")
+	}
+	c.space()
+	c.expect(">")
+}
+
+func (c *xmlChecker) spacedName() {
+	c.expectSpace()
+	c.name()
+}
+
+var xmlPublicID = regexp.MustCompile(`^[-a-zA-Z0-9 \r\n'()+,./:=?;!*#@$_%]*$`)
+
+func (c *xmlChecker) externalID(publicSuffices bool) {
+	switch {
+	case c.skip("SYSTEM"):
+	case c.skip("PUBLIC"):
+		if c.expectSpace(); !xmlPublicID.MatchString(c.literal()) {
+			c.fail("a public identifier has a character that it may not have")
+		}
+		if publicSuffices {
+			if c.space() && c.atQuote() {
+				c.literal()
+			}
+			return
+		}
+	default:
+		c.expected("SYSTEM or PUBLIC")
+	}
+	c.expectSpace()
+	c.literal()
+}
+
+func (c *xmlChecker) contentModel() {
+	if c.skip("EMPTY") || c.skip("ANY") {
+		return
+	}
+	c.expect("(")
+	if c.space(); !c.skip("#PCDATA") {
+		c.particles()
+	} else if c.alternatives(false) {
+		c.expect("*")
+	} else {
+		c.skip("*")
+	}
+}
+
+// particles reads a choice or a sequence, from after its opening parenthesis.
+func (c *xmlChecker) particles() {
+	c.descend(&c.depth)
+	c.particle()
+	separator := ","
+	if c.sees("|") {
+		separator = "|"
+	}
+	for c.skip(separator) {
+		c.particle()
+	}
+	c.expect(")")
+	c.occurrence()
+	c.depth--
+}
+
+func (c *xmlChecker) particle() {
+	if c.space(); c.skip("(") {
+		c.particles()
+	} else {
+		c.name()
+		c.occurrence()
+	}
+	c.space()
+}
+
+func (c *xmlChecker) occurrence() {
+	if next := c.peek(0); next == '?' || next == '*' || next == '+' {
+		c.at++
+	}
+}
+
+// alternatives reads the rest of (a|b|c) from after the a, and reports whether there were more.
+func (c *xmlChecker) alternatives(tokens bool) (more bool) {
+	for c.space(); c.skip("|"); c.space() {
+		c.alternative(tokens)
+		more = true
+	}
+	c.expect(")")
+	return more
+}
+
+func (c *xmlChecker) enumeration(tokens bool) {
+	c.expect("(")
+	c.alternative(tokens)
+	c.alternatives(tokens)
+}
+
+func (c *xmlChecker) alternative(token bool) {
+	if c.space(); !token {
+		c.name()
+	} else if c.nameToken() == "" {
+		c.expected("a value")
+	}
+}
+
+func (c *xmlChecker) attributeDefinition() {
+	c.name()
+	if c.expectSpace(); c.sees("(") {
+		c.enumeration(true)
+	} else {
+		switch kind := c.name(); kind {
+		case "CDATA", "ID", "IDREF", "IDREFS", "ENTITY", "ENTITIES", "NMTOKEN", "NMTOKENS":
+		case "NOTATION":
+			c.expectSpace()
+			c.enumeration(false)
+		default:
+			c.fail("%.100s is not a type of attribute", kind)
+		}
+	}
+	if c.expectSpace(); c.skip("#REQUIRED") || c.skip("#IMPLIED") {
+		return
+	}
+	if c.skip("#FIXED") {
+		c.expectSpace()
+	}
+	c.attributeValue()
+}

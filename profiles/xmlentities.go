@@ -1,0 +1,156 @@
+package profiles
+
+import (
+	"fmt"
+	"strings"
+)
+
+// xmlEntities is what a document's DOCTYPE says about its general entities.
+type xmlEntities struct {
+	declared map[string]*xmlEntity
+	// A DTD that lies elsewhere, and a parameter entity, are not read, and may declare anything.
+	hasExternalDTD, hasParameterReference bool
+	standalone                            bool
+	// undeclared is the first reference to an unknown entity. Only the whole DOCTYPE tells whether that is a fault.
+	undeclared *xmlFault
+	// entityDepth counts the entities whose text is being checked, and entryAt is where the document refers to the outermost.
+	entityDepth, entryAt int
+}
+
+func (e *xmlEntities) mustDeclareEntities() bool {
+	return e.standalone || !e.hasExternalDTD && !e.hasParameterReference
+}
+
+type xmlEntity struct {
+	// text has its character references replaced, and its entity references as they were written.
+	text               string
+	external, unparsed bool
+	// The text is checked once for each kind of place, however often it is referred to.
+	begun, checked [2]bool
+}
+
+// xmlPlace is where a reference stands.
+type xmlPlace int
+
+const (
+	inContent xmlPlace = iota
+	inAttribute
+)
+
+func (c *xmlChecker) reference(place xmlPlace) {
+	if c.skip("&#") {
+		c.characterReference()
+		return
+	}
+	name := c.entityReference()
+	switch name {
+	case "amp", "lt", "gt", "quot", "apos":
+		return
+	}
+	switch entity := c.declared[name]; {
+	case entity == nil:
+		if c.undeclared == nil && c.fault == nil {
+			c.undeclared = &xmlFault{at: c.documentOffset(), reason: fmt.Sprintf("the entity &%.100s; is not declared", name)}
+		}
+	case entity.unparsed:
+		c.fail("the entity &%.100s; is not XML, and cannot be referred to", name)
+	case entity.external && place == inAttribute:
+		c.fail("an attribute's value refers to the external entity &%.100s;", name)
+	case entity.checked[place]:
+	case entity.begun[place]:
+		c.fail("the entity &%.100s; refers to itself", name)
+	default:
+		entity.begun[place] = true
+		c.entityText(name, entity.text, place)
+		entity.checked[place] = true
+	}
+}
+
+// entityReference reads &name; and gives the name.
+func (c *xmlChecker) entityReference() string {
+	c.at += len("&")
+	if c.atName() {
+		if name := c.nameToken(); c.skip(";") {
+			return name
+		}
+	}
+	c.fail("an & begins no reference, and must be written &amp;")
+	return ""
+}
+
+func (c *xmlChecker) documentOffset() int {
+	if c.entityDepth > 0 {
+		return c.entryAt
+	}
+	return c.at
+}
+
+// entityText checks that an entity's text could stand in place. A fault in it is laid at the document's reference.
+func (c *xmlChecker) entityText(name, text string, place xmlPlace) {
+	outer := c.xmlScanner
+	c.entryAt, c.xmlScanner = c.documentOffset(), xmlScanner{text: text}
+	c.descend(&c.entityDepth)
+	if place == inAttribute {
+		c.attributeText(endOfXML)
+	} else if c.content(); !c.atEnd() {
+		c.fail("an end tag closes nothing")
+	}
+	c.entityDepth--
+	fault := c.fault
+	if c.xmlScanner = outer; fault == nil {
+		return
+	}
+	if c.entityDepth == 0 && fault != xmlTooDeep {
+		fault = &xmlFault{at: c.at, reason: fmt.Sprintf("in the entity &%.100s;, %s", name, fault.reason)}
+	}
+	c.stop(fault)
+}
+
+// entityDeclaration reads what follows <!ENTITY, but for the closing >.
+func (c *xmlChecker) entityDeclaration() {
+	c.expectSpace()
+	parameter := c.skip("%")
+	if parameter {
+		c.expectSpace()
+	}
+	name, entity := c.name(), &xmlEntity{}
+	if c.expectSpace(); c.atQuote() {
+		entity.text = c.entityValue()
+	} else {
+		c.externalID(false)
+		entity.external = true
+		if entity.unparsed = !parameter && c.space() && c.skip("NDATA"); entity.unparsed {
+			c.spacedName()
+		}
+	}
+	// The first declaration of a name holds, and an unread parameter entity may have had it.
+	if parameter || c.declared[name] != nil || c.hasParameterReference && !c.standalone {
+		return
+	}
+	if c.declared == nil {
+		c.declared = map[string]*xmlEntity{}
+	}
+	c.declared[name] = entity
+}
+
+func (c *xmlChecker) entityValue() string {
+	var value strings.Builder
+	for quote := c.openQuote(); ; {
+		start := c.at
+		next := c.seek(quote, '&', '%')
+		switch value.WriteString(c.text[start:c.at]); {
+		case next == endOfXML:
+			c.fail("an entity's value has no closing quote")
+			return ""
+		case next == quote:
+			c.at++
+			return value.String()
+		case next == '%':
+			c.fail("an entity's value has a %%, which must be written &#37;")
+		case c.skip("&#"):
+			value.WriteRune(c.characterReference())
+		default:
+			value.WriteString("&" + c.entityReference() + ";")
+		}
+	}
+}
