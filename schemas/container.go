@@ -34,10 +34,7 @@ func (c *Container) Bindings() []Binding {
 // DecodeContainer passes over the properties that it does not know, since a host's container serves other connectors too.
 func DecodeContainer(values Values) (Container, Problems) {
 	var container Container
-	fields := FieldsOf(&container)
-	ours := slices.DeleteFunc(slices.Clone(values), func(value Value) bool {
-		return !slices.ContainsFunc(fields, func(field Field) bool { return field.ID == value.ID })
-	})
+	ours := slices.DeleteFunc(slices.Clone(values), func(value Value) bool { return !declares(&container, value.ID) })
 	problems := Decode(ours, &container)
 	return container, problems
 }

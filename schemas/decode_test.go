@@ -28,7 +28,10 @@ func fieldsOf(problems schemas.Problems) (fields []string) {
 }
 
 func TestDeclarationsAreSound(t *testing.T) {
-	for _, form := range []schemas.Form{&schemas.Connection{}, &schemas.Send{}, &schemas.Get{}, &schemas.Listen{}, &schemas.Browse{}, &schemas.Container{}} {
+	for _, form := range []schemas.Form{
+		&schemas.Connection{}, &schemas.Send{}, &schemas.Get{}, &schemas.Listen{}, &schemas.Browse{}, &schemas.Container{},
+		&schemas.Request{}, &schemas.Move{}, &schemas.Unsubscribe{}, &schemas.XA{},
+	} {
 		fields := schemas.FieldsOf(form)
 		for _, problem := range schemas.Decode(nil, form) {
 			assert.Equal(t, "is required", problem.Message, "the default of %s", problem.Field)
@@ -86,6 +89,10 @@ func TestAHiddenFieldMayOnlyHoldItsDefault(t *testing.T) {
 	assert.Empty(t, schemas.Decode(values("transaction_batch_size", "1"), &schemas.Send{}))
 	assert.EqualError(t, schemas.Decode(values("transaction_batch_size", "5"), &schemas.Send{}),
 		"transaction_batch_size: applies only when use_transaction is true")
+
+	assert.Empty(t, schemas.Decode(values("xa_timeout", "5m"), &schemas.Send{}))
+	assert.Empty(t, schemas.Decode(values("xa_timeout", "1s", "xid", "1:01:"), &schemas.Send{}))
+	assert.EqualError(t, schemas.Decode(values("destination", "q", "xa_timeout", "1s"), &schemas.Get{}), "xa_timeout: applies only when xid is set")
 }
 
 func TestTypedSettingsSurviveTheirText(t *testing.T) {

@@ -89,7 +89,7 @@ func (l *Listen) Bindings() []Binding {
 		}),
 		BindChoice(&l.DeadLetterMode, Field{
 			ID: "dead_letter_mode", Label: "Dead Letter Mode", Default: string(CopyDeadLetters),
-			Options: []Option{{string(CopyDeadLetters), "Copy"}, {string(RejectDeadLetters), "Reject (Solace only)"}},
+			Options: []Option{{string(CopyDeadLetters), "Copy"}, {string(RejectDeadLetters), "Reject (Solace and AMQP only)"}},
 			Help:    "Copy a message that cannot be processed, or reject it: the broker then moves it to its dead message queue, or else deletes it.",
 		}),
 		BindText(&l.DeadLetterDestination, Field{

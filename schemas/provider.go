@@ -1,13 +1,6 @@
 package schemas
 
-import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-
-	"github.com/jms-connector/jms-connector/jms"
-)
+import "github.com/jms-connector/jms-connector/jms"
 
 // Provider declares one kind of broker.
 type Provider struct {
@@ -56,64 +49,4 @@ type ProviderSettings interface {
 // Narrowing is a ProviderSettings whose values can take capabilities away.
 type Narrowing interface {
 	Narrow(jms.Capabilities) jms.Capabilities
-}
-
-// Broker is a connection's settings, checked and ready to dial.
-type Broker struct {
-	Provider Provider
-	// Dialer is nil when the settings had problems.
-	Dialer   jms.Dialer
-	Settings Connection
-}
-
-// Resolve picks the provider that the URL names and checks the connection's settings.
-func Resolve(providers []Provider, values Values) (Broker, Problems) {
-	var broker Broker
-	provider, field, err := pick(providers, values)
-	if err != nil {
-		forms := []Form{&broker.Settings}
-		for _, candidate := range providers {
-			forms = append(forms, candidate.NewSettings())
-		}
-		problems := Decode(values, forms...)
-		problems.Check(field, err)
-		return broker, problems
-	}
-	broker.Provider = provider
-	own := provider.NewSettings()
-	problems := Decode(values, &broker.Settings, own)
-	broker.Settings.URL = strings.TrimSpace(broker.Settings.URL)
-	broker.Settings.password().Resolve(&problems)
-	if narrowing, ok := own.(Narrowing); ok {
-		broker.Provider.Capabilities = narrowing.Narrow(provider.Capabilities)
-	}
-	dialer, more := own.Dialer(broker.Settings)
-	if len(more) == 0 {
-		broker.Dialer = dialer
-	}
-	return broker, append(problems, more...)
-}
-
-// pick never repeats more of the URL than a known scheme, as the rest may hold a password.
-func pick(providers []Provider, values Values) (provider Provider, field string, err error) {
-	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(values.Get("url"))), ":")
-	serverType := strings.ToLower(strings.TrimSpace(values.Get("server_type")))
-	var schemes, sharing []string
-	for _, candidate := range providers {
-		schemes = append(schemes, candidate.Schemes...)
-		owns, shares := slices.Contains(candidate.Schemes, scheme), slices.Contains(candidate.SharedSchemes, scheme)
-		switch {
-		case (owns || shares) && serverType == candidate.Name, owns && serverType == "":
-			return candidate, "", nil
-		case owns:
-			return Provider{}, "server_type", fmt.Errorf("is %q, but a %s: URL leads to %s", serverType, scheme, candidate.Name)
-		case shares:
-			sharing = append(sharing, candidate.Name)
-		}
-	}
-	if len(sharing) > 0 {
-		return Provider{}, "server_type", fmt.Errorf("a %s:// URL does not say which broker it leads to; set server_type to %s",
-			scheme, strings.Join(sharing, " or "))
-	}
-	return Provider{}, "url", errors.New("must start with one of " + strings.Join(schemes, ":, ") + ":")
 }

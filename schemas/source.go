@@ -23,21 +23,3 @@ func (s *Source) bindings() []Binding {
 		bindTypedValues(&s.TypedValues),
 	}, bindChoiceOfMessages(&s.MessageSelector, &s.DurableSubscription, &s.SubscriptionName, &s.ClientID)...)
 }
-
-func bindChoiceOfMessages(selector *string, durable *bool, subscription, clientID *string) []Binding {
-	return []Binding{
-		BindText(selector, Field{
-			ID: "message_selector", Label: "Message Selector",
-			Help: "Receive only the messages whose headers and properties match, such as: amount > 100.",
-		}),
-		BindBoolean(durable, Field{
-			ID: "durable_subscription", Label: "Durable Subscription",
-			Help: "Have the broker keep a topic's messages while nobody is receiving.",
-		}),
-		BindText(subscription, Field{
-			ID: "subscription_name", Label: "Subscription Name", VisibleWhen: when("durable_subscription", "true"),
-			Help: "The name of the durable subscription. Changing its topic or selector discards the messages that it holds.",
-		}),
-		bindClientID(clientID),
-	}
-}

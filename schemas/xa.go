@@ -49,8 +49,8 @@ func (b *Branch) bindings() []Binding {
 	return []Binding{
 		BindText(&b.XID, Field{ID: "xid", Label: "XA Branch", Help: "Do the work in this branch of a distributed transaction, written " + xidForm}),
 		BindDuration(&b.XATimeout, Field{
-			ID: "xa_timeout", Label: "XA Timeout", Default: "300000", Range: &Range{1, 24 * hourMillis},
-			Help: "How long the branch may then lie unused and unprepared before it is rolled back.",
+			ID: "xa_timeout", Label: "XA Timeout", Default: "300000", Range: &Range{1, 24 * hourMillis}, VisibleWhen: whenSet("xid"),
+			Help: "How long the branch may lie unused and unprepared before it is rolled back.",
 		}),
 	}
 }

@@ -23,6 +23,10 @@ func TestBadUsageExitsWith2AndNamesEveryProblem(t *testing.T) {
 		{"unknown flag", q.get("--max-mesages", "1"), []string{"--max-mesages", "host-sim get --help"}},
 		{"stray argument", q.get("--use-transaction", "false"), []string{"=false"}},
 		{"empty url", hostSim("get", "--url", "", "--destination", "q"), []string{"--url: is required"}},
+		{"no scheme", testConnection(deadAddress(t)), []string{"--url: must start with", "activemq://HOST:PORT"}},
+		{"another provider's field", q.get("--message-vpn", "sales"), []string{"--message-vpn: applies only to solace, and the URL leads to embedded"}},
+		{"a timeout for no branch", q.get("--xa-timeout", "1s"), []string{"--xa-timeout: applies only when xid is set"}},
+		{"an unknown unit", q.send("--time-to-live", "1d"), []string{"--time-to-live:", "24h"}},
 		{"malformed container property", q.get("--container-property", "big"), []string{"KEY=VALUE"}},
 		{
 			"the plugin's problems",

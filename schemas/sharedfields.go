@@ -1,0 +1,53 @@
+package schemas
+
+import "time"
+
+// The ends of ranges.
+const (
+	hourMillis = int64(time.Hour / time.Millisecond)
+	yearMillis = 365 * 24 * hourMillis
+	maxCount   = 1<<31 - 1
+)
+
+func bindPayloadSchema(member *string) Binding {
+	return BindText(member, Field{
+		ID: "payload_schema", Label: "Payload Schema", Type: Schema, Importable: true,
+		Help: "A JSON Schema that every document must fit. It must be whole: no $ref is fetched.",
+	})
+}
+
+func bindTypedValues(member *bool) Binding {
+	return BindBoolean(member, Field{
+		ID: "typed_values", Label: "Typed Values", Importable: true,
+		Help: "Write maps and properties as arrays of key, type and value, so that they can be sent again with their types.",
+	})
+}
+
+func bindClientID(member *string) Binding {
+	return BindText(member, Field{
+		ID: "client_id", Label: "Client ID",
+		Help: "The client id of this operation's connection. It beats the connection's own.",
+	})
+}
+
+func bindUseTransaction(member *bool, help string) Binding {
+	return BindBoolean(member, Field{ID: "use_transaction", Label: "Use Transaction", Help: help})
+}
+
+func bindChoiceOfMessages(selector *string, durable *bool, subscription, clientID *string) []Binding {
+	return []Binding{
+		BindText(selector, Field{
+			ID: "message_selector", Label: "Message Selector",
+			Help: "Receive only the messages whose headers and properties match, such as: amount > 100.",
+		}),
+		BindBoolean(durable, Field{
+			ID: "durable_subscription", Label: "Durable Subscription",
+			Help: "Have the broker keep a topic's messages while nobody is receiving.",
+		}),
+		BindText(subscription, Field{
+			ID: "subscription_name", Label: "Subscription Name", VisibleWhen: when("durable_subscription", "true"),
+			Help: "The name of the durable subscription. Changing its topic or selector discards the messages that it holds.",
+		}),
+		bindClientID(clientID),
+	}
+}
