@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
 func TestAMQPRefusesWhatNeedsATransactionBeforeConnecting(t *testing.T) {
@@ -33,7 +32,7 @@ func TestAnAMQPBrokerThatIsDownIsUnavailableAndNoSecretShows(t *testing.T) {
 
 func TestAMoveOverAMQPKeepsQpidsMessagesIntact(t *testing.T) {
 	t.Parallel()
-	q, java := amqp.queueAt(t, amqp.connect(t)), javaClient{Peer: testbed.ArtemisFor(t).QpidPeer(t), flat: true, qpid: true}
+	q, java := amqp.queue(t), qpidClient(t)
 	messages, target := java.messages(), q.another()
 	sendFromJava(t, java.Peer, q, messages)
 	assert.Len(t, q.getExactly(len(messages), "--peek").run(t, 0).records(), len(messages))
@@ -46,7 +45,7 @@ func TestAMoveOverAMQPKeepsQpidsMessagesIntact(t *testing.T) {
 
 func TestARequestOverAMQPGetsItsReply(t *testing.T) {
 	t.Parallel()
-	q := amqp.queueAt(t, amqp.connect(t))
+	q := amqp.queue(t)
 	replier := q.listenFor(1, "--exec", "tr a-z A-Z", "--reply").start(t).listening()
 	assert.Equal(t, []string{"PING"}, q.command("request").reading("ping").run(t, 0).bodies())
 	replier.wait(0)
@@ -54,10 +53,9 @@ func TestARequestOverAMQPGetsItsReply(t *testing.T) {
 
 func TestAnAMQPListenerWaitsForItsClientIDAfterACut(t *testing.T) {
 	t.Parallel()
-	q, proxy := amqp.queueAt(t, amqp.connect(t)), testbed.NewProxy(t, testbed.ArtemisFor(t).Addr())
-	through := q
-	through.connection.URL = "amqp://" + proxy.Addr()
-	listener := through.listenFor(1, "--client-id", q.name, "--reconnect-interval", "100").start(t).listening()
+	q := amqp.queue(t)
+	proxied, proxy := q.proxied()
+	listener := proxied.listenFor(1, "--client-id", q.name, "--reconnect-interval", "100").start(t).listening()
 	proxy.CutClientSide()
 	q.put("m")
 	listener.stderr.await("a refusal of the client id", func(text string, _ bool) bool { return strings.Contains(text, "already") })

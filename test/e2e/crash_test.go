@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +34,7 @@ func killPlugin(t *testing.T, host *process) {
 func TestKillingTheHostEndsThePluginAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		q.needTransactions()
 		q.put(numbered(3)...)
 		listener := startHolding(t, q.listen())
 		listener.signal(os.Kill)
@@ -55,6 +54,7 @@ func TestKillingTheHostEndsThePluginAndLosesNothing(t *testing.T) {
 func TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		q.needTransactions()
 		sender, input := q.send("--lines", "--use-transaction", "--transaction-batch-size", "2").startPiped(t)
 		write(t, input, joinLines(numbered(3)...))
 		sender.stdout.awaitLines(2)
@@ -67,6 +67,7 @@ func TestKillingASendingHostKeepsWhatWasConfirmedAndNoPartOfABatch(t *testing.T)
 func TestKillingThePluginFailsAGetAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		q.needTransactions()
 		q.put(numbered(3)...)
 		getter := announcingPlugin(t, q.getExactly(4, "--use-transaction")).start(t)
 		getter.stdout.awaitLines(3)
@@ -92,16 +93,6 @@ func TestAKilledPluginIsRestartedWithItsListener(t *testing.T) {
 		assert.ElementsMatch(t, []string{"m1", "m1", "m2", "m3"}, ran)
 		assert.Empty(t, q.drain())
 	})
-}
-
-func TestOnlyAPluginWithThePinnedChecksumIsStarted(t *testing.T) {
-	t.Parallel()
-	_, plugin := testbed.Binaries(t)
-	executable, err := os.ReadFile(plugin)
-	require.NoError(t, err)
-	hostSim("describe", "--plugin-sha256", fmt.Sprintf("%X", sha256.Sum256(executable))).run(t, 0)
-	assert.Contains(t, hostSim("describe", "--plugin-sha256", strings.Repeat("0", 64)).run(t, 2).stderr, "does not have the pinned SHA-256 checksum")
-	assert.Contains(t, hostSim("describe", "--plugin-sha256=").run(t, 2).stderr, "64 hexadecimal digits")
 }
 
 func TestKillingThePluginFailsASend(t *testing.T) {

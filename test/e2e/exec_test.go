@@ -85,32 +85,12 @@ func TestAHeaderThatNoVariableCanHoldIsDeadLetteredAndNotCut(t *testing.T) {
 func TestCommandsRunAtOnceAndTheClientModeSettlesThem(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		q.needTransactions()
 		q.put(numbered(3)...)
 		listener := q.listenFor(3, "--max-concurrent-executions", "3", "--acknowledge-mode", "client", "--use-transaction", "--exec", noteBody+"; "+waitAtGate).start(t)
 		assert.ElementsMatch(t, numbered(3), listener.notes.awaitLines(3))
 		listener.openGate()
 		listener.wait(0)
 		assert.Empty(t, q.drain())
-	})
-}
-
-func TestAListenerGetsWhatAnotherProcessSends(t *testing.T) {
-	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
-		texts := numbered(200)
-		listener := q.listenFor(len(texts)).start(t).listening()
-		q.send("--lines").reading(joinLines(texts...)).run(t, 0)
-		assert.Equal(t, texts, listener.wait(0).bodies())
-		assert.Empty(t, q.drain())
-	})
-}
-
-func TestAListenerSaysWhatItsTemporaryDestinationIsCalled(t *testing.T) {
-	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
-		listener := q.onBroker("listen", "--destination", "temp-queue:", "--stop-after", "1").start(t).listening()
-		_, name, _ := strings.Cut(listener.stderr.awaitLines(1)[0], "listening on ")
-		q.onBroker("send", "--destination", name).reading("m").run(t, 0)
-		assert.Equal(t, name, listener.wait(0).only().Destination)
 	})
 }

@@ -22,9 +22,9 @@ func TestAnEmojiIsUTF8InTheDocumentAndSurrogatesOnTheWire(t *testing.T) {
 	q.send().reading("a😀b").run(t, 0)
 	assert.Equal(t, "a😀b", *peer.Receive(t, q.String(), 1)[0].Text)
 
-	proxy := testbed.NewProxy(t, testbed.ActiveMQFor(t).Addr())
+	proxied, proxy := q.proxied()
 	proxy.SwallowFrom([]byte("a\xED\xA0\xBD\xED\xB8\x80b"))
-	sender := q.through(proxy).send().reading("a😀b").start(t)
+	sender := proxied.send().reading("a😀b").start(t)
 	select {
 	case <-proxy.Swallowed():
 	case <-sender.exited:
@@ -33,18 +33,18 @@ func TestAnEmojiIsUTF8InTheDocumentAndSurrogatesOnTheWire(t *testing.T) {
 }
 
 func TestBodilessMessagesFromJavaAreEmptyDocuments(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	peer.Send(t, q.String(),
-		testbed.PeerMessage{Class: "TextMessage", Properties: []testbed.PeerValue{javaValue("op", "String", "read")}},
-		testbed.PeerText("next"),
-		testbed.PeerMessage{Class: "Message", CorrelationID: "c1"})
-	requireBodilessMessagesKeepTheirHeaders(t, q)
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		java.Send(t, q.String(),
+			testbed.PeerMessage{Class: "TextMessage", Properties: []testbed.PeerValue{javaValue("op", "String", "read")}},
+			testbed.PeerText("next"),
+			testbed.PeerMessage{Class: "Message", CorrelationID: "c1"})
+		requireBodilessMessagesKeepTheirHeaders(t, q)
+	})
 }
 
 func TestBodilessMessagesOfOursAreEmptyDocuments(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		q.send("--jsonl").reading(joinLines(
 			`{"body":null,"properties":{"op":"read"}}`, `{"body":"next"}`, `{"messageClass":"Message","correlationId":"c1"}`)).run(t, 0)
 		requireBodilessMessagesKeepTheirHeaders(t, q)
@@ -64,7 +64,7 @@ func requireBodilessMessagesKeepTheirHeaders(t *testing.T, q queue) {
 
 func TestALongKeepsItsDigitsAndACorrelationIDItsCharacters(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		const big = `{"n":9007199254740993}`
 		quotedID := `"\u0000ÿ\u0010\u0080😀"`
 		if q.provider.noNUL {
@@ -85,29 +85,29 @@ func TestALongKeepsItsDigitsAndACorrelationIDItsCharacters(t *testing.T) {
 }
 
 func TestJavaGetsItsOwnCorrelationIDBack(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	request := testbed.PeerText("ping")
-	request.CorrelationID = "\x00ÿ\x10\u0080"
-	peer.Send(t, q.String(), request)
-	q.send("--jsonl").reading(q.get().run(t, 0).stdout).run(t, 0)
-	assert.Equal(t, request.CorrelationID, peer.Receive(t, q.String(), 1)[0].CorrelationID)
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		request := testbed.PeerText("ping")
+		request.CorrelationID = "\x00ÿ\x10\u0080"
+		java.Send(t, q.String(), request)
+		q.send("--jsonl").reading(q.get().run(t, 0).stdout).run(t, 0)
+		assert.Equal(t, request.CorrelationID, java.Receive(t, q.String(), 1)[0].CorrelationID)
+	})
 }
 
 func TestALaterJavaConsumerGetsTheClassThatWasAskedFor(t *testing.T) {
-	t.Parallel()
-	q, peer := queueWithPeer(t)
-	q.onBroker("send", "--destination", q.name).reading("Hello").run(t, 0)
-	q.send("--destination-type", "bytes").reading("Hello").run(t, 0)
-	assert.Equal(t, []testbed.PeerMessage{
-		{Class: "TextMessage", Text: new("Hello"), Priority: new(4)},
-		{Class: "BytesMessage", Bytes: []byte("Hello"), Priority: new(4)},
-	}, each(peer.Receive(t, q.String(), 2), content))
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		q.onBroker("send", "--destination", q.name).reading("Hello").run(t, 0)
+		q.send("--destination-type", "bytes").reading("Hello").run(t, 0)
+		assert.Equal(t, []testbed.PeerMessage{
+			{Class: "TextMessage", Text: new("Hello"), Priority: new(4)},
+			{Class: "BytesMessage", Bytes: []byte("Hello"), Priority: new(4)},
+		}, each(java.Receive(t, q.String(), 2), content))
+	})
 }
 
 func TestASubscriberGetsEachMessageWithItsClass(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		listener := q.onTopic("listen", "--stop-after", "2").start(t).listening()
 		q.onTopic("send", "--jsonl").reading(joinLines(`{"body":"hi"}`, `{"destinationType":"map","body":{"n":1}}`)).run(t, 0)
 		out := listener.wait(0)
@@ -118,7 +118,7 @@ func TestASubscriberGetsEachMessageWithItsClass(t *testing.T) {
 
 func TestASelectorDoesNotTakeAStringForANumber(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		q.send("--jsonl").reading(joinLines(
 			`{"body":"int 150","properties":{"amount":150}}`,
 			`{"body":"int 50","properties":{"amount":50}}`,

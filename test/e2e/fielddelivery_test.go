@@ -17,7 +17,7 @@ import (
 
 func TestAHandlerThatAlwaysFailsRunsThreeTimesAndLeavesOneDeadLetter(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		q.put("poison")
 		listener := q.listen("--max-deliveries", "3", "--redelivery-delay", "0", "--exec", `echo "$JMS_DELIVERY_COUNT" >&3; exit 1`).start(t)
 		listener.stdout.awaitLines(1)
@@ -36,7 +36,7 @@ func TestAHandlerThatAlwaysFailsRunsThreeTimesAndLeavesOneDeadLetter(t *testing.
 
 func TestOnlyTheFailedMessageComesAgain(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		q.put("m1", "m2")
 		out := q.listenFor(2, "--max-concurrent-executions", "2", "--redelivery-delay", "10",
 			"--exec", `run="$(cat) $JMS_REDELIVERED"; echo "$run"; [ "$run" != "m1 false" ]`).run(t, 0)
@@ -84,7 +84,7 @@ func TestARestartOfTheBrokerLosesNothing(t *testing.T) {
 
 func TestASecondLiveClientIDGetsAClearError(t *testing.T) {
 	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
+	onEachBroker(t, func(t *testing.T, q queue) {
 		if q.provider.replacesClients {
 			t.Skip("the broker's settings decide which client keeps the id")
 		}
@@ -100,28 +100,37 @@ func TestASecondLiveClientIDGetsAClearError(t *testing.T) {
 	})
 }
 
+// The brokers share one test, so that their waits overlap.
 func TestHeartbeatsCarryALinkThroughIdlenessAndASlowHandler(t *testing.T) {
 	t.Parallel()
-	broker := testbed.ActiveMQFor(t)
-	q, proxy := queueOn(t, broker), testbed.NewProxy(t, broker.Addr())
-	listener := q.through(proxy).listenFor(1, "--inactivity-timeout", "1000", "--exec", `sleep 3; echo "$(cat) $JMS_DELIVERY_COUNT"`).start(t).listening()
+	queues := []queue{activeMQ.queue(t), artemis.queue(t)}
+	listeners, proxies := make([]*process, len(queues)), make([]*testbed.Proxy, len(queues))
+	for i, q := range queues {
+		q, proxies[i] = q.proxied()
+		listeners[i] = q.listenFor(1, "--inactivity-timeout", "1000", "--exec", `sleep 3; echo "$(cat) $JMS_DELIVERY_COUNT"`).start(t).listening()
+	}
 
-	// The listener idles for as long as this waits on an empty queue.
-	idle := q.another().get("--inactivity-timeout", "1000", "--receive-mode", "unlimited_with_timeout", "--receive-timeout", "3000")
+	// The listeners idle for as long as this waits on an empty queue.
+	idle := queues[0].another().get("--inactivity-timeout", "1000", "--receive-mode", "unlimited_with_timeout", "--receive-timeout", "3000")
 	assert.Empty(t, idle.run(t, 0).stdout)
-	q.put("m")
+	for _, q := range queues {
+		q.put("m")
+	}
 
-	assert.Equal(t, "m 1\n", listener.wait(0).stdout)
-	assert.Equal(t, 1, proxy.Connections())
-	assert.Empty(t, q.drain())
+	for i, q := range queues {
+		assert.Equal(t, "m 1\n", listeners[i].wait(0).stdout, q.provider.name)
+		assert.Equal(t, 1, proxies[i].Connections(), q.provider.name)
+		assert.Empty(t, q.drain(), q.provider.name)
+	}
 }
 
 func TestASwallowedSendHasAnUnknownOutcomeAndIsNotSentAgain(t *testing.T) {
 	t.Parallel()
-	broker := testbed.ActiveMQFor(t)
-	q, proxy := queueOn(t, broker), testbed.NewProxy(t, broker.Addr())
-	proxy.SwallowFrom([]byte("swallow me"))
-	out := q.through(proxy).send("--request-timeout", "2s").reading("swallow me").run(t, 1)
-	assert.Contains(t, out.failure(jms.ErrOutcomeUnknown), "unknown")
-	assert.Empty(t, q.drain())
+	onEach(t, []provider{activeMQ, artemis}, func(t *testing.T, q queue) {
+		proxied, proxy := q.proxied()
+		proxy.SwallowFrom([]byte("swallow me"))
+		out := proxied.send("--request-timeout", "2s").reading("swallow me").run(t, 1)
+		assert.Contains(t, out.failure(jms.ErrOutcomeUnknown), "unknown")
+		assert.Empty(t, q.drain())
+	})
 }

@@ -4,21 +4,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 )
-
-// requireUntouched drains the queue, which must hold these texts, never yet delivered.
-func requireUntouched(t *testing.T, q queue, texts ...string) {
-	t.Helper()
-	left := q.drain()
-	require.Equal(t, texts, bodiesOf(left))
-	for _, message := range left {
-		require.Equal(t, 1, message.DeliveryCount, "the delivery count of %s", message.Body)
-	}
-}
 
 func TestNoWaitTakesOneMessageOrNone(t *testing.T) {
 	t.Parallel()
@@ -45,6 +34,7 @@ func TestLimitedStreamsAndWaitsForItsCount(t *testing.T) {
 func TestTheTimedModesEndAtTheirCountOrTimeout(t *testing.T) {
 	t.Parallel()
 	onEachProvider(t, func(t *testing.T, q queue) {
+		q.needTransactions()
 		q.put(numbered(5)...)
 		limited, unlimited := q.get("--receive-mode", "limited_with_timeout"), q.get("--receive-mode", "unlimited_with_timeout")
 		assert.Equal(t, []string{"m1", "m2"}, limited.with("--max-messages", "2", "--receive-timeout", "1h", "--use-transaction").run(t, 0).bodies())
@@ -62,15 +52,5 @@ func TestAMessageOfAnotherTypeIsAnErrorAndStays(t *testing.T) {
 		q.putDocuments(profiles.Document{Body: []byte("text")}, profiles.Document{Type: "map", Body: []byte(`{"n":1}`)})
 		assert.Equal(t, []jms.Kind{jms.ErrInvalidDocument, ok}, q.getExactly(2, "--destination-type", "map").run(t, 1).kinds())
 		assert.Equal(t, []string{"text"}, q.drainBodies())
-	})
-}
-
-func TestADurableSubscriptionKeepsMessagesBetweenRuns(t *testing.T) {
-	t.Parallel()
-	onEachProvider(t, func(t *testing.T, q queue) {
-		get := q.onTopic("get", "--durable-subscription", "--subscription-name", q.name)
-		assert.Empty(t, get.run(t, 0).stdout)
-		q.onTopic("send").reading("while away").run(t, 0)
-		assert.Equal(t, []string{"while away"}, get.run(t, 0).bodies())
 	})
 }

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -33,4 +36,14 @@ func TestThePluginIsFoundByFlagBesideTheHostOrOnPath(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	assert.Contains(t, hostSim("--plugin", missing, "describe").run(t, 2).stderr, missing, "a flag is never passed over")
 	assert.Contains(t, hostSim("describe", "--plugin", "true").run(t, 1).failure(jms.ErrUnavailable), "cannot start the plugin")
+}
+
+func TestOnlyAPluginWithThePinnedChecksumIsStarted(t *testing.T) {
+	t.Parallel()
+	_, plugin := testbed.Binaries(t)
+	executable, err := os.ReadFile(plugin)
+	require.NoError(t, err)
+	hostSim("describe", "--plugin-sha256", fmt.Sprintf("%X", sha256.Sum256(executable))).run(t, 0)
+	assert.Contains(t, hostSim("describe", "--plugin-sha256", strings.Repeat("0", 64)).run(t, 2).stderr, "does not have the pinned SHA-256 checksum")
+	assert.Contains(t, hostSim("describe", "--plugin-sha256=").run(t, 2).stderr, "64 hexadecimal digits")
 }

@@ -23,6 +23,7 @@ func (o output) moves() []moved {
 
 func TestJavaReadsItsMessagesIntactAfterAPeekAndAMove(t *testing.T) {
 	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		q.needTransactions()
 		messages, to, control := java.messages(), q.another(), q.another()
 		ids := sendFromJava(t, java.Peer, q, messages)
 		sendFromJava(t, java.Peer, control, messages)
@@ -32,13 +33,10 @@ func TestJavaReadsItsMessagesIntactAfterAPeekAndAMove(t *testing.T) {
 		require.Len(t, results, len(messages))
 		unmoved := java.Receive(t, control.String(), len(messages))
 		for i, got := range java.Receive(t, to.String(), len(messages)) {
-			want := content(unmoved[i])
-			if java.core && want.Class == "BytesMessage" && want.Bytes == nil {
-				want.Bytes = make([]byte, 4)
-			} else if !java.core {
+			if !java.core {
 				assert.Equal(t, moved{MessageID: got.MessageID, Destination: to.String(), SourceMessageID: ids[i]}, results[i])
 			}
-			assert.Equal(t, want, content(got))
+			assert.Equal(t, java.sentOn(unmoved[i]), content(got))
 			assert.Equal(t, unmoved[i].Text == nil, got.Text == nil, "a null text stays null")
 			assert.Positive(t, got.Expiration)
 		}

@@ -43,11 +43,7 @@ func (o output) records() []record {
 	var records []record
 	for _, line := range splitLines(o.stdout) {
 		r := decode[record](o.t, line)
-		if r.Error != nil {
-			errorSchema.require(o.t, line)
-		} else {
-			envelopeSchema.require(o.t, line)
-		}
+		requireLineFits(o.t, line, r.Error != nil)
 		records = append(records, r)
 	}
 	return records

@@ -5,13 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 	"github.com/jms-connector/jms-connector/test/testbed"
@@ -33,9 +31,12 @@ func (q queue) named(name string) queue {
 	return q
 }
 
-func (q queue) through(proxy *testbed.Proxy) queue {
-	q.connection.URL = "activemq://" + proxy.Addr()
-	return q
+// proxied is the same queue, reached through a new proxy.
+func (q queue) proxied() (queue, *testbed.Proxy) {
+	scheme, address, _ := strings.Cut(q.connection.URL, "://")
+	proxy := testbed.NewProxy(q.t, address)
+	q.connection.URL = scheme + "://" + proxy.Addr()
+	return q, proxy
 }
 
 func (q queue) another() queue     { return q.named(testbed.Name(q.t)) }
@@ -139,26 +140,12 @@ func property(t *testing.T, message profiles.Received, key string) jms.Value {
 	return value
 }
 
-var shared struct {
-	sync.Mutex
-	plugin *client.Plugin
-}
-
-func sharedPlugin(t *testing.T) *client.Plugin {
+// requireUntouched drains the queue, which must hold these texts, never yet delivered.
+func requireUntouched(t *testing.T, q queue, texts ...string) {
 	t.Helper()
-	_, path := testbed.Binaries(t)
-	shared.Lock()
-	defer shared.Unlock()
-	if shared.plugin == nil {
-		var err error
-		shared.plugin, err = client.Launch(client.Options{Path: path})
-		require.NoError(t, err)
-	}
-	return shared.plugin
-}
-
-func closeSharedPlugin() {
-	if shared.plugin != nil {
-		shared.plugin.Close()
+	left := q.drain()
+	require.Equal(t, texts, bodiesOf(left))
+	for _, message := range left {
+		require.Equal(t, 1, message.DeliveryCount, "the delivery count of %s", message.Body)
 	}
 }

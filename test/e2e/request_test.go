@@ -29,6 +29,7 @@ func TestJavaAnswersRequestsOutOfOrder(t *testing.T) {
 
 func TestACommandAnswersJavasRequests(t *testing.T) {
 	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		q.needTransactions()
 		listener := q.listenFor(3, "--exec", "tr a-z A-Z", "--reply", "--use-transaction").start(t)
 		correlated := testbed.PeerText("tea")
 		correlated.CorrelationID = "c1 é"
@@ -52,4 +53,16 @@ func TestAReplyHasItsOwnTypeAndTheSizeGuard(t *testing.T) {
 	assert.Equal(t, []string{"MapMessage", `{"n":7}`}, []string{reply.MessageClass, string(reply.Body)})
 	require.Contains(t, listener.wait(1).failure(jms.ErrRejected), "over the limit of 8 bytes")
 	assert.Equal(t, []string{"123456789"}, q.deadLetters().drainBodies())
+}
+
+func TestJavaGetsAReplyOnItsTemporaryQueue(t *testing.T) {
+	withEachJavaClient(t, func(t *testing.T, q queue, java javaClient) {
+		replier := q.listenFor(1, "--exec", "tr a-z A-Z", "--reply").start(t)
+		request := testbed.PeerText("ping")
+		request.CorrelationID = "c1"
+		_, replies := java.Request(t, q.String(), request)
+		assert.Equal(t, "PING", *replies[0].Text)
+		assert.Equal(t, "c1", replies[0].CorrelationID)
+		replier.wait(0)
+	})
 }

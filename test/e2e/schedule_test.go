@@ -27,14 +27,3 @@ func TestJavaGetsADelayedMessageNoSoonerAndSeesItsGroup(t *testing.T) {
 		assert.Empty(t, java.Drain(t, q.String()))
 	})
 }
-
-func TestASubscriptionIsListedAndDeleted(t *testing.T) {
-	t.Parallel()
-	q, java := queueWithPeer(t)
-	subscriber := q.onTopic("get", "--durable-subscription", "--subscription-name", q.name)
-	subscriber.run(t, 0)
-	java.Send(t, "topic:"+q.name, javaMessages()[0].sent)
-	assert.Equal(t, "topic:"+q.name, browse(t, q, "--destination-filter", q.name).ObjectTypes[1].ID)
-	q.onBroker("unsubscribe", "--subscription-name", q.name).run(t, 0)
-	assert.Empty(t, subscriber.run(t, 0).stdout)
-}

@@ -2,11 +2,15 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
 	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
@@ -73,5 +77,26 @@ func TestARefusalByTheBrokerExitsWith1(t *testing.T) {
 	forbidden := q.named(testbed.ForbiddenPrefix + q.name)
 	for _, refused := range []command{forbidden.send().reading("m"), forbidden.get(), forbidden.listen()} {
 		assert.Contains(t, refused.run(t, 1).failure(jms.ErrUnauthorized), forbidden.name)
+	}
+}
+
+func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
+	t.Parallel()
+	descriptor := decode[schemas.Descriptor](t, hostSim("describe").run(t, 0).stdout)
+	assert.Subset(t, each(descriptor.Providers, func(p schemas.ProviderDescriptor) string { return p.Name }), []string{"embedded", "activemq", "solace"})
+	require.Len(t, descriptor.Operations, 7)
+
+	overview := hostSim("--help").run(t, 0).stdout
+	for _, name := range []string{"demo", "describe", "test-connection", "browse", "send", "get", "listen"} {
+		assert.Contains(t, overview, "\n  "+name+" ")
+	}
+	for _, operation := range descriptor.Operations {
+		help := hostSim(string(operation.ID), "--help").run(t, 0).stdout
+		assert.Contains(t, help, "Examples:")
+		for _, field := range slices.Concat(operation.Fields, descriptor.ConnectionFields()) {
+			if field.ID != "action" { // It is xa's argument.
+				assert.Contains(t, help, "  --"+strings.ReplaceAll(field.ID, "_", "-")+" ")
+			}
+		}
 	}
 }

@@ -1,10 +1,8 @@
 package e2e
 
 import (
-	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,37 +12,6 @@ import (
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
-
-func TestTheDemoShowsARedeliveryAndLeavesTheUsersBrokerAlone(t *testing.T) {
-	t.Parallel()
-	scratch := t.TempDir()
-	out := hostSim("demo").withEnv("XDG_STATE_HOME="+scratch).run(t, 0)
-	assert.Regexp(t, `(?s)host-sim browse.*host-sim send.*host-sim get.*host-sim listen.*"redelivered":true`, out.stdout)
-	left, err := os.ReadDir(scratch)
-	require.NoError(t, err)
-	assert.Empty(t, left)
-}
-
-func TestHelpHasExamplesAndAFlagForEachDescribedField(t *testing.T) {
-	t.Parallel()
-	descriptor := decode[schemas.Descriptor](t, hostSim("describe").run(t, 0).stdout)
-	assert.Subset(t, each(descriptor.Providers, func(p schemas.ProviderDescriptor) string { return p.Name }), []string{"embedded", "activemq", "solace"})
-	require.Len(t, descriptor.Operations, 7)
-
-	overview := hostSim("--help").run(t, 0).stdout
-	for _, name := range []string{"demo", "describe", "test-connection", "browse", "send", "get", "listen"} {
-		assert.Contains(t, overview, "\n  "+name+" ")
-	}
-	for _, operation := range descriptor.Operations {
-		help := hostSim(string(operation.ID), "--help").run(t, 0).stdout
-		assert.Contains(t, help, "Examples:")
-		for _, field := range slices.Concat(operation.Fields, descriptor.ConnectionFields()) {
-			if field.ID != "action" { // It is xa's argument.
-				assert.Contains(t, help, "  --"+strings.ReplaceAll(field.ID, "_", "-")+" ")
-			}
-		}
-	}
-}
 
 func browse(t *testing.T, q queue, flags ...string) profiles.Catalog {
 	t.Helper()
@@ -82,8 +49,8 @@ func TestWhatTheCommandsPrintFitsTheBrowsedProfiles(t *testing.T) {
 			require.Len(t, results, len(messages))
 			for i, r := range got.records() {
 				definition := definitionOf(t, catalog, schemas.SendOperation, r.DestinationType)
-				compileProfile(t, definition.Input).require(t, string(r.Body))
-				compileProfile(t, definition.Output).require(t, results[i])
+				requireFits(t, definition.Input, string(r.Body))
+				requireFits(t, definition.Output, results[i])
 			}
 		})
 	}
@@ -91,10 +58,10 @@ func TestWhatTheCommandsPrintFitsTheBrowsedProfiles(t *testing.T) {
 
 func requireBodiesFit(t *testing.T, catalog profiles.Catalog, operation schemas.Operation, out output) {
 	t.Helper()
-	asItIs := compileProfile(t, definitionOf(t, catalog, operation, "").Output)
+	asItIs := definitionOf(t, catalog, operation, "").Output
 	for _, r := range out.records() {
-		asItIs.require(t, string(r.Body))
-		compileProfile(t, definitionOf(t, catalog, operation, r.DestinationType).Output).require(t, string(r.Body))
+		requireFits(t, asItIs, string(r.Body))
+		requireFits(t, definitionOf(t, catalog, operation, r.DestinationType).Output, string(r.Body))
 	}
 }
 
@@ -109,4 +76,17 @@ func TestAPayloadSchemaIsTheProfileAndGuardsTheDocuments(t *testing.T) {
 	out := q.send("--lines").with(flags...).reading(joinLines(`{"qty":3}`, `{"item":"tea"}`)).run(t, 1)
 	assert.Equal(t, []jms.Kind{ok, jms.ErrInvalidDocument}, out.kinds())
 	assert.Equal(t, []string{`{"qty":3}`}, q.drainBodies())
+}
+
+func TestBrowseListsTheHeadersOfEachOperationAndWhatADocumentMayOverride(t *testing.T) {
+	t.Parallel()
+	catalog := browse(t, embeddedQueue(t))
+	ids := func(properties []profiles.DocumentProperty) []string {
+		return each(properties, func(p profiles.DocumentProperty) string { return p.ID })
+	}
+	headers := []string{"correlationId", "messageType", "messageClass", "priority", "replyTo"}
+	assert.Subset(t, ids(definitionOf(t, catalog, schemas.SendOperation, "text").InputProperties), append(headers, "destination", "timeToLive"))
+	for _, operation := range []schemas.Operation{schemas.GetOperation, schemas.ListenOperation} {
+		assert.Subset(t, ids(definitionOf(t, catalog, operation, "text").OutputProperties), append(headers, "messageId", "redelivered"))
+	}
 }
