@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"os/exec"
 	"runtime"
@@ -46,20 +45,6 @@ func Script(script string) []string {
 		return []string{"cmd", "/C", script}
 	}
 	return []string{"/bin/sh", "-c", script}
-}
-
-// Output is Run for a command whose output is wanted, as a document with this size guard. It is gathered in a
-// file. A pipe would stay open, and so hold the execution up, for as long as anything that the command has left running.
-func (s Command) Output(ctx context.Context, document *profiles.Received, maxSize int) (profiles.Document, error) {
-	output, err := fileOf(nil)
-	if err != nil {
-		return profiles.Document{}, client.Fatal(fmt.Errorf("cannot keep the command's output: %w", err))
-	}
-	defer discard(output)
-	if err := s.Run(ctx, document, output); err != nil {
-		return profiles.Document{}, err
-	}
-	return client.ReadDocument(io.NewSectionReader(output, 0, math.MaxInt64), maxSize), nil
 }
 
 // Run gives the document to the command, and waits for it. Its error is one for a listener's handler to return.
