@@ -22,43 +22,42 @@ func (h *host) xaCommand() *cobra.Command {
 		Short: "List, commit or roll back prepared XA branches",
 		Long: `send and get with --xid do their work in a branch of a distributed transaction, and prepare it as they end.
 It then waits on the broker, through any crash, until it is committed or rolled back here.`,
+		ValidArgs: []string{string(schemas.XARecover), string(schemas.XACommit), string(schemas.XARollback)},
 		Example: `  echo hello | host-sim send --url activemq://localhost:61616 --destination orders --xid 1:0a1b:01
   host-sim xa recover --url activemq://localhost:61616
   host-sim xa commit --url activemq://localhost:61616 --xid 1:0a1b:01`,
 	}
-	fields := slices.DeleteFunc(slices.Clone(h.descriptor.OperationFields(schemas.XAOperation)), func(field schemas.Field) bool { return field.ID == actionArgument })
+	fields := slices.DeleteFunc(slices.Clone(h.descriptor.OperationFields(schemas.XAOperation)), func(field schemas.Field) bool { return field.ID == "action" })
+	for i := range fields {
+		fields[i].VisibleWhen = nil // It would name prepare, which only the process that did the work can do.
+	}
 	form := h.addForm(command, fields)
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return usageError("xa takes one of recover, commit and rollback")
 		}
-		action, err := schemas.Choose(args[0], schemas.XARecover, schemas.XACommit, schemas.XARollback, schemas.XAPrepare)
+		action, err := schemas.Choose(args[0], schemas.XARecover, schemas.XACommit, schemas.XARollback)
 		if err != nil {
 			return usageError("xa's action %v", err)
 		}
 		connection, settings := form.read()
-		settings = append(settings, schemas.Value{ID: actionArgument, Text: string(action)})
-		if err := h.plugin.Validate(command.Context(), schemas.XAOperation, connection, settings); err != nil {
-			return err
+		if action == schemas.XARecover && settings.Get("xid") != "" {
+			return usageError("xa recover lists every prepared branch, and takes no --xid")
 		}
 		return h.xa(command.Context(), connection, action, settings.Get("xid"))
 	}
 	return command
 }
 
-const actionArgument = "action"
-
 func (h *host) xa(ctx context.Context, connection schemas.Values, action schemas.XAAction, xid string) (err error) {
 	broker, xids, state := h.plugin.XA(connection), []string{xid}, "prepared"
 	switch action {
-	case schemas.XARecover:
-		xids, err = broker.Recover(ctx)
-	case schemas.XAPrepare:
-		_, err = broker.Prepare(ctx, xid)
 	case schemas.XACommit:
 		state, err = "committed", broker.Commit(ctx, xid)
 	case schemas.XARollback:
 		state, err = "rolled_back", broker.Rollback(ctx, xid)
+	default:
+		xids, err = broker.Recover(ctx)
 	}
 	for i := 0; err == nil && i < len(xids); i++ {
 		err = printJSON(h.console, branchState{XID: xids[i], State: state})
