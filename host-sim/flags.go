@@ -146,14 +146,15 @@ func (f *form) valuesOf(fields []schemas.Field) schemas.Values {
 	return values
 }
 
-func parseContainerProperties(pairs []string) (schemas.Values, error) {
-	var values schemas.Values
+// parsePairs reads a flag that is given once for each KEY=VALUE. Of a key's values, the last counts.
+func parsePairs(flag string, pairs []string) (map[string]string, error) {
+	values := map[string]string{}
 	for _, pair := range pairs {
 		key, value, found := strings.Cut(pair, "=")
 		if !found {
-			return nil, usageError("--container-property takes KEY=VALUE, not %q", pair)
+			return nil, usageError("%s takes KEY=VALUE", flag)
 		}
-		values = append(values, schemas.Value{ID: strings.TrimSpace(key), Text: value})
+		values[strings.TrimSpace(key)] = value
 	}
 	return values, nil
 }

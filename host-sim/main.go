@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"slices"
 
@@ -136,14 +137,15 @@ func (h *host) prepare(containerProperties []string) error {
 	if h.launchErr != nil {
 		return h.launchErr
 	}
-	container, err := parseContainerProperties(containerProperties)
-	for _, property := range container {
+	values, err := parsePairs("--container-property", containerProperties)
+	for _, id := range slices.Sorted(maps.Keys(values)) {
+		h.container = append(h.container, schemas.Value{ID: id, Text: values[id]})
 		// The plugin passes over these, as a real host's container serves other connectors too.
-		if !slices.ContainsFunc(h.descriptor.Container, func(field schemas.Field) bool { return field.ID == property.ID }) {
-			h.logf("the plugin has no container property %q, so it has no effect", property.ID)
+		if !slices.ContainsFunc(h.descriptor.Container, func(field schemas.Field) bool { return field.ID == id }) {
+			h.logf("the plugin has no container property %q, so it has no effect", id)
 		}
 	}
-	h.plugin, h.container = h.plugin.WithContainer(container), container
+	h.plugin = h.plugin.WithContainer(h.container)
 	return err
 }
 

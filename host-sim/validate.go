@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -39,18 +38,6 @@ func (h *host) validateCommand() *cobra.Command {
 func addVariables(command *cobra.Command) *[]string {
 	return command.Flags().StringArray("var", nil, "A variable as `NAME=VALUE`, which beats the environment and the file. "+
 		"start.FIELD or STEP.FIELD overrides an overridable field.")
-}
-
-func parsePairs(flag string, pairs []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, pair := range pairs {
-		name, value, found := strings.Cut(pair, "=")
-		if !found {
-			return nil, usageError("%s takes NAME=VALUE", flag)
-		}
-		values[strings.TrimSpace(name)] = value
-	}
-	return values, nil
 }
 
 // loadProcesses gives every process, or else the problems of all the files.

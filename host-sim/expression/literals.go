@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/jms-connector/jms-connector/jms/selector"
 )
 
 // These fill in templates whose text is in another language, so that no value can be read as part of that language.
@@ -15,13 +17,12 @@ import (
 // a number or a boolean is itself, and any other value a string.
 func (t *Template) Selector(scope Scope) (string, error) {
 	return t.fill(scope, func(f filling) (string, error) {
-		escaped := strings.ReplaceAll(f.text, "'", "''")
-		inString := strings.Count(f.before, "'")%2 == 1
+		quoted, inString := selector.Quote(f.text), strings.Count(f.before, "'")%2 == 1
 		if isLikePattern(f.before, inString) && strings.ContainsAny(f.text, "%_") {
 			return "", errors.New("the value has a % or _, which LIKE would take for a wildcard")
 		}
 		if inString {
-			return escaped, nil
+			return quoted[1 : len(quoted)-1], nil
 		}
 		if t.whole() != nil {
 			return "", errors.New("a value is a literal, and cannot be the whole selector; write it as in region = ${region}")
@@ -30,7 +31,7 @@ func (t *Template) Selector(scope Scope) (string, error) {
 		case bool, int, float64, json.Number:
 			return f.text, nil
 		}
-		return "'" + escaped + "'", nil
+		return quoted, nil
 	})
 }
 
