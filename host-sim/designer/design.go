@@ -102,7 +102,7 @@ func (d *design) file(descriptor schemas.Descriptor, problems *schemas.Problems)
 	}
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		file.Variables = append(file.Variables, settingOf(variable, variables[variable]))
-		if slices.Contains(d.secretNames(), variable) || credentialName.MatchString(variable) {
+		if slices.Contains(d.secretNames(), variable) || process.IsCredentialName(variable) {
 			problems.Addf("variables", "has %s, which looks like a secret and would be saved; list it under Secrets only", variable)
 		}
 	}

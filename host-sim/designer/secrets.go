@@ -10,13 +10,12 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-const credentialWords = `authorization|cookie|password|passwd|secret|token|api[-_]?key`
+// literalOption finds the name of each option of a URL whose value is no expression.
+var literalOption = regexp.MustCompile(`[?&;]([^=&;]*)=(?:[^$&;]|\$[^{])`)
 
-var (
-	credentialName = regexp.MustCompile(`(?i)` + credentialWords)
-	// login finds a password before a URL's host, or a credential among its options, unless that is an expression.
-	login = regexp.MustCompile(`(?i)//[^/:]*:(?:[^$/]|\$[^{])[^/]*@|[?&;][^=&;]*(?:` + credentialWords + `)[^=&;]*=(?:[^$]|\$[^{])`)
-)
+func hasCredentialOption(url string) bool {
+	return slices.ContainsFunc(literalOption.FindAllStringSubmatch(url, -1), func(match []string) bool { return process.IsCredentialName(match[1]) })
+}
 
 // referToSecrets replaces each secret that was typed in with the name of an environment variable.
 func referToSecrets(settings process.Settings, fields []schemas.Field) process.Settings {
@@ -50,17 +49,17 @@ func refuseLogins(file *process.File, problems *schemas.Problems) {
 	const advice = "which would be saved; list an environment variable under Secrets, and write ${ITS_NAME} here"
 	// Providers have their own ways to write a login before an @. Only a file's path has another use for one.
 	url := strings.ToLower(strings.TrimSpace(file.Connections[0].Settings.Get("url").Text))
-	if login.MatchString(url) || strings.Contains(url, "@") && !strings.HasPrefix(url, "embedded:") {
+	if hasCredentialOption(url) || strings.Contains(url, "@") && !strings.HasPrefix(url, "embedded:") {
 		problems.Addf("connections."+connectionName+".url", "has a login in it, which would be saved; use Username and Password")
 	}
 	for i, step := range file.Steps {
-		if login.MatchString(step.Settings.Get("url").Text) {
+		if hasCredentialOption(step.Settings.Get("url").Text) {
 			problems.Addf(stepPath(i, step)+"url", "has a credential in it, %s", advice)
 		}
 		var headers schemas.Values
 		_ = json.Unmarshal([]byte(step.Settings.Get("headers").Text), &headers) // The file's own check reports bad JSON.
 		for _, header := range headers {
-			if credentialName.MatchString(header.ID) && !strings.Contains(header.Text, "${") {
+			if process.IsCredentialName(header.ID) && !strings.Contains(header.Text, "${") {
 				problems.Addf(stepPath(i, step)+"headers", "has a credential in %s, %s", header.ID, advice)
 			}
 		}

@@ -43,7 +43,7 @@ func Parse(path string, content []byte, descriptor schemas.Descriptor) (*File, P
 		case "description":
 			file.Description = p.scalar(m).Text
 		case "variables":
-			file.Variables = each(p.members(m), p.setting)
+			file.Variables = p.refusePasswords(each(p.members(m), p.setting))
 		case "secrets":
 			file.Secrets = each(p.members(m), p.secret)
 		case "connections":
@@ -102,7 +102,7 @@ func (p *parser) secret(n node) Secret {
 }
 
 func (p *parser) connection(n node) Connection {
-	return Connection{Name: n.key, Settings: p.settings(n, p.descriptor.ConnectionFields()), At: n.at}
+	return Connection{Name: n.key, Settings: p.refusePasswords(p.settings(n, p.descriptor.ConnectionFields())), At: n.at}
 }
 
 func (p *parser) settings(n node, fields []schemas.Field) Settings {

@@ -95,7 +95,7 @@ func (d *document) parse() (expression.Value, error) {
 
 // isBrokers tells the properties that a broker or its client sets for one delivery. Passed on, some would delay or drop the new message.
 func isBrokers(property jms.Entry) bool {
-	return property.Key != jms.GroupProperty && slices.ContainsFunc([]string{"JMSX", "JMS_", "_AMQ", "__AMQ", "AMQ_SCHEDULED", "scheduledJobId"},
+	return property.Key != jms.GroupProperty && property.Key != "JMSXGroupSeq" && slices.ContainsFunc([]string{"JMSX", "JMS_", "_AMQ", "__AMQ", "AMQ_SCHEDULED", "scheduledJobId"},
 		func(prefix string) bool { return strings.HasPrefix(property.Key, prefix) })
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
 )
 
 // secrets are the values that must not reach a log, an error or a record, in the forms that they take on their way out.
@@ -19,6 +21,15 @@ func (s *secrets) add(value string) {
 		}
 	}
 	slices.SortFunc(*s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+// addPasswordsIn takes the passwords of URLs, which can come only from outside the file.
+func (s *secrets) addPasswordsIn(text string) {
+	for _, written := range process.PasswordsIn(text) {
+		meant, _ := url.PathUnescape(written) // A faulty one has only its written form.
+		s.add(written)
+		s.add(meant)
+	}
 }
 
 func (s *secrets) mask(text string) string {

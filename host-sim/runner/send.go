@@ -57,7 +57,7 @@ func (c *compiler) compileSend(f *form) *output {
 	c.validate(f, schemas.SendOperation, o.connection, f.fixed)
 	var settings schemas.Send
 	_ = schemas.Decode(f.fixed, &settings) // The plugin has reported the problems.
-	o.shape, _ = shapeOf(f.fixed)
+	o.shape, _ = profiles.DocumentOf(f.fixed)
 	o.batches = settings.UseTransaction && settings.TransactionBatchSize > 1
 	if settings.PayloadSchema != "" {
 		o.checker = newChecker(settings.PayloadSchema, new(schemas.Problems))
@@ -96,34 +96,6 @@ func (c *compiler) getPausesEarly() bool {
 	})
 }
 
-// shapeOf gives a document that has only what the values set.
-func shapeOf(values schemas.Values) (profiles.Document, error) {
-	var s schemas.Send
-	problems := schemas.Decode(values, &s)
-	d := profiles.Document{
-		Destination: s.Destination, Type: s.DestinationType, Class: s.MessageClass, CorrelationID: s.CorrelationID,
-		MessageType: s.MessageType, SenderID: s.SenderID, ReplyTo: s.ReplyTo, GroupID: s.GroupID,
-	}
-	if values.Get("priority") != "" {
-		d.Priority = s.Priority
-	}
-	if values.Get("time_to_live") != "" {
-		d.TimeToLive = &s.TimeToLive
-	}
-	if values.Get("delivery_delay") != "" {
-		d.DeliveryDelay = &s.DeliveryDelay
-	}
-	if values.Get("delivery_mode") != "" {
-		d.DeliveryMode = s.DeliveryMode
-	}
-	if s.CustomProperties != "" {
-		var err error
-		d.Properties, err = profiles.ParseProperties([]byte(s.CustomProperties))
-		problems.Check("custom_properties", err)
-	}
-	return d, problems.Err()
-}
-
 func (o *output) shapeFor(e *execution) (profiles.Document, error) {
 	if len(o.varying) == 0 {
 		return o.shape, nil
@@ -139,7 +111,7 @@ func (o *output) shapeFor(e *execution) (profiles.Document, error) {
 		}
 		values = append(values, schemas.Value{ID: v.id, Text: text})
 	}
-	return shapeOf(values)
+	return profiles.DocumentOf(values)
 }
 
 // documentFor gives a document whose Err is set if it cannot be made, so that it fails its transaction batch.

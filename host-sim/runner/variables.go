@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (c *compiler) override(name string) (string, bool) {
 	if !found {
 		text, found = os.LookupEnv(name)
 	}
-	if found && regexp.MustCompile(`(?i)passw|secret|token|credential|api_?key`).MatchString(name) {
+	if c.secrets.addPasswordsIn(text); process.IsCredentialName(name) {
 		c.secrets.add(text)
 	}
 	return text, found
@@ -119,6 +118,7 @@ func (c *compiler) readSecret(at process.Place, env, file string) string {
 		c.problems.Addf(at, "%s", problem.Message)
 	}
 	c.secrets.add(text)
+	c.secrets.addPasswordsIn(text)
 	return text
 }
 

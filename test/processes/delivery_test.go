@@ -70,6 +70,15 @@ steps:
 	}
 }
 
+func TestASendPassesOnAGroupAndNotTheBrokersOwnProperties(t *testing.T) {
+	s := newSandbox(t)
+	s.run(0, `{"body":"x","properties":{"JMSXGroupID":"g","JMSXGroupSeq":2,"JMSXUserID":"u","scheduledJobId":"j"}}`,
+		"run", s.write("p.yaml", onEmbedded+"start: {stdin: {split: jsonl}}\nsteps: [{send: out}]\n"))
+	sent := s.peek("out")
+	require.Len(t, sent, 1)
+	assert.JSONEq(t, `{"JMSXGroupID":"g","JMSXGroupSeq":2}`, string(sent[0].Properties))
+}
+
 func TestAGetKeepsWhatDidNotPassEveryStep(t *testing.T) {
 	for transacted, left := range map[bool][]string{false: {"bad", "d"}, true: {"a", "b", "bad", "d"}} {
 		t.Run(fmt.Sprint("transacted ", transacted), func(t *testing.T) {
@@ -173,12 +182,12 @@ steps:
 	assert.Len(t, s.executions("--outcome", "succeeded"), 7)
 }
 
-func TestATokenFromTheCommandLineIsMasked(t *testing.T) {
+func TestSecretsFromTheCommandLineAreMasked(t *testing.T) {
 	s := newSandbox(t)
-	h := s.run(1, "x", "run", "--var", "api_token=hunter2", s.write("p.yaml", `start: stdin
-steps: [{set: {body: "${int(api_token + text)}"}}]
+	h := s.run(1, "x", "run", "--var", "api_token=hunter2", "--var", "broker=amqp://app:open%20sesame@127.0.0.1:1", s.write("p.yaml", `start: stdin
+steps: [{set: {body: "${int(api_token + text + broker)}"}}]
 `))
-	assert.Contains(t, h.stderr.String(), "***x")
+	assert.Contains(t, h.stderr.String(), "***xamqp://app:***@127.0.0.1:1")
 	assert.NotContains(t, h.stderr.String(), "hunter2")
 }
 
