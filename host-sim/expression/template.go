@@ -3,6 +3,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -70,6 +71,9 @@ func (t *Template) Names() []string {
 	return names
 }
 
+// HasValues reports whether the template has any expression.
+func (t *Template) HasValues() bool { return len(t.holes) > 0 }
+
 // whole gives the expression of a template that has nothing else, or nil.
 func (t *Template) whole() *Expression {
 	if len(t.holes) == 1 && t.texts[0] == "" && t.texts[1] == "" {
@@ -100,6 +104,7 @@ type filling struct {
 	text          string
 }
 
+// fill has quote write each value. Where the text is in another language, that keeps a value from being read as part of it.
 func (t *Template) fill(scope Scope, quote func(filling) (string, error)) (string, error) {
 	result := t.texts[0]
 	for i, hole := range t.holes {
@@ -117,4 +122,8 @@ func (t *Template) fill(scope Scope, quote func(filling) (string, error)) (strin
 		result += text + t.texts[i+1]
 	}
 	return result, nil
+}
+
+func all(names []string, holds func(string) bool) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !holds(name) })
 }

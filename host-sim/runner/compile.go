@@ -9,7 +9,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/jms-connector/jms-connector/host-sim/expression"
 	"github.com/jms-connector/jms-connector/host-sim/process"
@@ -108,57 +107,6 @@ func (c *compiler) compileContainer() {
 	var problems schemas.Problems
 	c.limits, problems = schemas.DecodeContainer(c.container)
 	c.report(f, problems.Err())
-}
-
-type connection struct {
-	name   string
-	values schemas.Values
-	form   *form
-	// users counts the start and the steps that connect with it.
-	users int
-}
-
-func (c *compiler) compileConnection(declared process.Connection) *connection {
-	fields := c.descriptor.ConnectionFields()
-	f := c.form(process.Action{Settings: declared.Settings, At: declared.At}, fields)
-	for i, value := range f.fixed {
-		if path, embedded := strings.CutPrefix(value.Text, "embedded:"); value.ID == "url" && embedded && !strings.HasPrefix(path, "//") {
-			f.fixed[i].Text = "embedded:" + c.path(path)
-		} else if strings.HasSuffix(value.ID, "_file") || strings.HasSuffix(value.ID, "_store") {
-			f.fixed[i].Text = c.path(value.Text)
-		}
-	}
-	for _, field := range fields {
-		// The plugin reads these itself. They are read here to be masked.
-		if env := f.fixed.Get(field.ID + "_env"); field.Secret && env != "" {
-			c.readSecret(f.placeOf(field.ID+"_env"), env, "")
-		}
-		if file := f.fixed.Get(field.ID + "_file"); field.Secret && file != "" {
-			c.readSecret(f.placeOf(field.ID+"_file"), "", file)
-		}
-	}
-	c.report(f, c.plugin.Validate(c.ctx, "", f.fixed, nil))
-	return &connection{name: declared.Name, values: f.fixed, form: f}
-}
-
-// connectionOf takes the connection's name out of a form.
-func (c *compiler) connectionOf(f *form) *connection {
-	name, known := f.take(process.ConnectionField), slices.Sorted(maps.Keys(c.connections))
-	switch found := c.connections[name]; {
-	case found != nil:
-		return found
-	case name != "":
-		c.problems.Addf(f.placeOf(process.ConnectionField), "there is no connection %s; %s", name, process.Suggest(name, known))
-	case c.start.connection != nil:
-		return c.start.connection
-	case len(known) == 1:
-		return c.connections[known[0]]
-	case len(known) == 0:
-		c.problems.Addf(f.placeOf(process.ConnectionField), `needs a connection, and the file has none; add connections: {broker: {url: "embedded:"}}`)
-	default:
-		c.problems.Addf(f.placeOf(process.ConnectionField), "is required, as the file has several: %s", strings.Join(known, ", "))
-	}
-	return &connection{form: &form{}}
 }
 
 // validate has the plugin check an operation. Faults of the connection have been reported already.

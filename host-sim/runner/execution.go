@@ -2,13 +2,8 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"log/slog"
-	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
@@ -21,9 +16,6 @@ import (
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 )
-
-// maxRecordedText bounds an error or a tracked value, either of which may quote a document.
-const maxRecordedText = 2000
 
 // action is the work of a step that sends no message.
 type action func(ctx context.Context, e *execution) error
@@ -71,20 +63,6 @@ func (r *run) begin(ctx context.Context, received profiles.Received) *execution 
 		e.archived = r.archiveOf(&received)
 	}
 	return e
-}
-
-func (r *run) archiveOf(received *profiles.Received) *records.Document {
-	archived := &records.Document{Type: received.Type}
-	if body := r.secrets.mask(string(received.Body)); utf8.ValidString(body) {
-		archived.Text = body
-	} else {
-		archived.Bytes = []byte(body)
-	}
-	// A secret that masking would cut out of the JSON's own signs costs the archive its properties.
-	if properties := []byte(r.secrets.mask(string(profiles.AppendProperties(nil, received.Properties, true)))); len(received.Properties) > 0 && json.Valid(properties) {
-		archived.Properties = properties
-	}
-	return archived
 }
 
 // enter gives the context of a step that is to run, or nil.
@@ -145,91 +123,4 @@ func (e *execution) perform(steps []*step) error {
 		}
 	}
 	return nil
-}
-
-// end records the outcome.
-func (e *execution) end(err error) {
-	r, duration := e.run, time.Since(e.started)
-	err = r.secrets.maskError(err)
-	e.endSpan(e.ctx, err)
-	r.meter.Ended(duration, err != nil, e.failedAt)
-	level, outcome, count := slog.LevelDebug, records.Succeeded, &r.succeeded
-	if err != nil {
-		level, outcome, count = slog.LevelWarn, records.Failed, &r.failed
-	}
-	count.Add(1)
-	logged := r.log.Enabled(e.ctx, level)
-	if !logged && r.host.Records == nil {
-		return
-	}
-	record := &records.Record{
-		Time: e.started.UTC(), Process: r.Name, Outcome: outcome, DurationMicros: duration.Microseconds(), Source: e.source(), Step: e.failedAt,
-		MessageID: e.MessageID, CorrelationID: shorten(r.secrets.mask(e.CorrelationID)), DeliveryCount: e.DeliveryCount, Document: e.archived,
-	}
-	if err != nil {
-		record.Error = shorten(err.Error())
-	}
-	if span := trace.SpanContextFromContext(e.ctx); span.IsValid() {
-		record.TraceID = span.TraceID().String()
-	}
-	if logged {
-		r.logRecord(e.ctx, level, "execution "+string(outcome), record)
-	}
-	if r.host.Records != nil {
-		record.Tracked = e.tracked()
-		r.host.Records.Append(record)
-	}
-}
-
-func (e *execution) source() string {
-	if e.from.Path != "" {
-		return e.from.String()
-	}
-	return e.Destination.String()
-}
-
-// tracked leaves out a value that the execution does not have, as when it failed before the step that sets it.
-func (e *execution) tracked() records.Properties {
-	values := make(records.Properties, 0, len(e.run.track))
-	for _, t := range e.run.track {
-		if text, found := e.noted[t.name]; found {
-			values = append(values, records.Property{Name: t.name, Value: text})
-		} else if text, err := t.value.Text(e.lookup); err == nil {
-			values = append(values, records.Property{Name: t.name, Value: shorten(e.run.secrets.mask(text))})
-		}
-	}
-	return values
-}
-
-// noteTracked keeps the tracked values that the document gives, before a step replaces it.
-func (e *execution) noteTracked() {
-	if e.run.host.Records == nil {
-		return
-	}
-	for _, t := range e.run.track {
-		_, noted := e.noted[t.name]
-		if names := t.value.Names(); noted || !slices.Contains(names, "body") && !slices.Contains(names, "text") {
-			continue
-		}
-		if text, err := t.value.Text(e.lookup); err == nil {
-			if e.noted == nil {
-				e.noted = map[string]string{}
-			}
-			e.noted[t.name] = shorten(e.run.secrets.mask(text))
-		}
-	}
-}
-
-func (r *run) logRecord(ctx context.Context, level slog.Level, message string, record *records.Record) {
-	attributes := slices.DeleteFunc([]slog.Attr{
-		slog.String("source", record.Source), slog.String("message_id", record.MessageID), slog.String("trace_id", record.TraceID), slog.String("error", record.Error),
-	}, func(a slog.Attr) bool { return a.Value.String() == "" })
-	r.log.LogAttrs(ctx, level, message, attributes...)
-}
-
-func shorten(text string) string {
-	if len(text) <= maxRecordedText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxRecordedText], "") + "…"
 }

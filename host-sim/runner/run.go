@@ -22,13 +22,6 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// Input is the files of a start, and how to read them.
-type Input struct {
-	Paths []string
-	process.InputForm
-	MaxSize int
-}
-
 // Host is what its processes share.
 type Host struct {
 	Supervisor *supervisor.Supervisor

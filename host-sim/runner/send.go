@@ -8,16 +8,12 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/jms-connector/jms-connector/host-sim/process"
 	"github.com/jms-connector/jms-connector/host-sim/telemetry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
-
-// maxGetBatch is well below the messages that a Get hands over before it waits for them to be acknowledged.
-const maxGetBatch = 10_000
 
 // output is a send or a reply step. It puts all that shapes a message into the document itself,
 // so its settings act the same whether it joins a listener or has a sender of its own.
@@ -38,62 +34,6 @@ type output struct {
 	session schemas.Values
 	// sender is open while the process runs, unless the step joins.
 	sender atomic.Pointer[client.Sender]
-}
-
-func (c *compiler) compileSend(f *form) *output {
-	o := &output{isReply: f.Kind == process.Reply, varying: f.varying}
-	if o.isReply && c.start.connection == nil {
-		c.problems.Addf(f.At, "needs a listen or a get start, whose messages have a reply-to")
-		return o
-	}
-	if o.isReply && slices.ContainsFunc(c.steps, func(s *step) bool { return s.kind == process.Reply && s.condition == nil }) {
-		c.problems.Addf(f.At, "an earlier step always replies, and a message has only one reply")
-	}
-	o.connection = c.connectionOf(f)
-	o.fixed, o.joins = f.fixed, c.start.kind == process.Listen && o.connection == c.start.connection
-	if !o.joins {
-		o.connection.users++
-	}
-	c.validate(f, schemas.SendOperation, o.connection, f.fixed)
-	var settings schemas.Send
-	_ = schemas.Decode(f.fixed, &settings) // The plugin has reported the problems.
-	o.shape, _ = profiles.DocumentOf(f.fixed)
-	o.batches = settings.UseTransaction && settings.TransactionBatchSize > 1
-	if settings.PayloadSchema != "" {
-		o.checker = newChecker(settings.PayloadSchema, new(schemas.Problems))
-	}
-	o.session = slices.DeleteFunc(slices.Clone(f.fixed), func(value schemas.Value) bool {
-		return !slices.Contains([]string{"use_transaction", "transaction_batch_size", "client_id"}, value.ID)
-	})
-	hasDestination := settings.Destination != "" || slices.ContainsFunc(f.varying, func(v varying) bool { return v.id == "destination" })
-	if !o.isReply && !hasDestination && (c.start.input.Split != process.Envelopes || f.Settings.Get("destination").Text != "") {
-		c.problems.Addf(f.placeOf("destination"), "is required")
-	}
-	switch batch := f.placeOf("transaction_batch_size"); {
-	case c.start.kind == process.Listen && settings.TransactionBatchSize > 1:
-		c.problems.Addf(batch, "must be 1 under a listen start, where each execution is settled by itself")
-	case c.start.kind == process.Get && settings.TransactionBatchSize > maxGetBatch:
-		c.problems.Addf(batch, "must be at most %d under a get start", maxGetBatch)
-	case o.batches && c.getPausesEarly():
-		c.problems.Addf(batch, "must be 1 unless the get start has use_transaction: its broker hands out only a few unacknowledged messages, so a batch might never fill")
-	}
-	if o.joins && settings.ClientID != "" {
-		c.problems.Addf(f.placeOf("client_id"), "cannot be set on a step that shares the listener's connection; give the step a connection of its own")
-	}
-	return o
-}
-
-// getPausesEarly reports whether the start is a Get that waits for acknowledgements after a few messages.
-func (c *compiler) getPausesEarly() bool {
-	var get schemas.Get
-	_ = schemas.Decode(c.start.values, &get) // The plugin has reported the problems.
-	if c.start.kind != process.Get || get.UseTransaction || get.Peek {
-		return false
-	}
-	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(c.start.connection.values.Get("url"))), ":")
-	return slices.ContainsFunc(c.descriptor.Providers, func(p schemas.ProviderDescriptor) bool {
-		return p.Capabilities.MaxUnsettled > 0 && slices.Contains(p.Schemes, scheme)
-	})
 }
 
 func (o *output) shapeFor(e *execution) (profiles.Document, error) {
@@ -140,6 +80,12 @@ func (o *output) documentFor(ctx context.Context, e *execution) profiles.Documen
 		d.Body = e.typed
 	}
 	return d
+}
+
+// isBrokers tells the properties that a broker or its client sets for one delivery. Passed on, some would delay or drop the new message.
+func isBrokers(property jms.Entry) bool {
+	return property.Key != jms.GroupProperty && property.Key != "JMSXGroupSeq" && slices.ContainsFunc([]string{"JMSX", "JMS_", "_AMQ", "__AMQ", "AMQ_SCHEDULED", "scheduledJobId"},
+		func(prefix string) bool { return strings.HasPrefix(property.Key, prefix) })
 }
 
 func inherit(d, from *profiles.Document) {

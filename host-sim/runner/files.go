@@ -1,0 +1,80 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+)
+
+// addFiles takes a pattern that matches nothing for an empty inbox, and a missing file or folder for a mistake.
+func (c *compiler) addFiles(pattern string) error {
+	dir := ""
+	if !filepath.IsAbs(pattern) {
+		dir = c.dir
+	}
+	switch info, err := os.Stat(c.path(pattern)); {
+	case err == nil && !info.IsDir():
+		c.start.paths = append(c.start.paths, c.path(pattern))
+		return nil
+	case err == nil:
+		dir, pattern = c.path(pattern), "*"
+	case !strings.ContainsAny(pattern, "*?["):
+		return err
+	case !strings.ContainsAny(filepath.Dir(pattern), "*?["):
+		dir, pattern = c.path(filepath.Dir(pattern)), filepath.Base(pattern)
+		if _, err := os.ReadDir(dir); err != nil {
+			return err
+		}
+	}
+	name := filepath.Base(pattern)
+	if _, err := filepath.Match(name, ""); err != nil {
+		return err
+	}
+	candidates, err := filepath.Glob(filepath.Join(strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(dir), filepath.Dir(pattern), "*"))
+	for _, path := range candidates {
+		matches, _ := filepath.Match(name, filepath.Base(path))
+		nearly, _ := filepath.Match(strings.ToLower(name), strings.ToLower(filepath.Base(path)))
+		if isHidden := strings.HasPrefix(filepath.Base(path), ".") && !strings.HasPrefix(name, "."); isHidden || !matches && !nearly {
+			continue
+		}
+		switch info, err := os.Stat(path); {
+		case err == nil && info.IsDir():
+		case matches:
+			c.start.paths = append(c.start.paths, path)
+		default:
+			c.start.otherCase = append(c.start.otherCase, path)
+		}
+	}
+	return err
+}
+
+// Input is the files of a start, and how to read them.
+type Input struct {
+	Paths []string
+	process.InputForm
+	MaxSize int
+}
+
+// StdinPath stands for stdin among the paths of an Input.
+const StdinPath = "-"
+
+// Origin is a document's place in the input.
+type Origin struct {
+	Path string
+	// Line is 0 for a whole file.
+	Line int
+}
+
+func (o Origin) String() string {
+	name := o.Path
+	if name == StdinPath {
+		name = "stdin"
+	}
+	if o.Line == 0 {
+		return name
+	}
+	return fmt.Sprintf("%s, line %d", name, o.Line)
+}

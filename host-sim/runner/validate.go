@@ -1,0 +1,37 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/jms-connector/jms-connector/host-sim/process"
+	"github.com/jms-connector/jms-connector/plugin/client"
+	"github.com/jms-connector/jms-connector/profiles"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+func (c *compiler) compileValidate(f *form) action {
+	var settings process.ValidateForm
+	c.decode(f, &settings)
+	return c.schemaCheck(f.placeOf("schema"), settings.Schema)
+}
+
+// schemaCheck judges a map by its flat form, which is the one that expressions see.
+func (c *compiler) schemaCheck(at process.Place, schema string) action {
+	var problems schemas.Problems
+	checker := newChecker(schema, &problems)
+	for _, problem := range problems {
+		c.problems.Addf(at, "%s", problem.Message)
+	}
+	return func(_ context.Context, e *execution) error {
+		flat, err := e.flat()
+		if err != nil {
+			return client.Permanent(err)
+		}
+		if _, _, misfit := checker.Encode(&profiles.Document{Body: flat, Type: schemas.BytesType}); misfit != nil {
+			misfit.Message = strings.Replace(misfit.Message, "payload_schema", "the schema", 1)
+			return client.Permanent(misfit)
+		}
+		return nil
+	}
+}
