@@ -157,7 +157,7 @@ func TestSecretsAreScrubbed(t *testing.T) {
 			secrets += ", " + field.ID + ": hunter2"
 		}
 	}
-	config := writeConfig(t, `input: {jms: {connection: {url: "embedded:"%s}, destination: q}}`, secrets)
+	config := writeConfig(t, `input: {jms: {connection: {url: "amqp://app:hunter2@127.0.0.1:1"%s}, destination: q}}`, secrets)
 	printed, err := bentoCommand(t, "-c", config, "echo").CombinedOutput()
 	require.NoError(t, err, "%s", printed)
 	assert.Contains(t, string(printed), "SECRET_SCRUBBED")

@@ -78,7 +78,7 @@ func (m documentMaker) documentOf(batch service.MessageBatch, index int) (profil
 	if err != nil {
 		return profiles.Document{}, err
 	}
-	document, err := documentWith(values)
+	document, err := profiles.DocumentOf(values)
 	if err != nil {
 		return document, err
 	}
@@ -119,24 +119,4 @@ func (m documentMaker) overridesOf(batch service.MessageBatch, index int, metada
 		values = append(values, schemas.Value{ID: o.id, Text: text})
 	}
 	return values, nil
-}
-
-// documentWith reads values as Send's own settings are read, with the same checks and defaults.
-func documentWith(values schemas.Values) (profiles.Document, error) {
-	var s schemas.Send
-	if err := schemas.Decode(values, &s).Err(); err != nil {
-		return profiles.Document{}, err
-	}
-	document := profiles.Document{
-		Destination: s.Destination, Type: s.DestinationType, Class: s.MessageClass,
-		CorrelationID: s.CorrelationID, MessageType: s.MessageType, SenderID: s.SenderID, ReplyTo: s.ReplyTo, GroupID: s.GroupID,
-		Priority: s.Priority, TimeToLive: new(s.TimeToLive), DeliveryDelay: new(s.DeliveryDelay), DeliveryMode: s.DeliveryMode,
-	}
-	if s.CustomProperties != "" {
-		var err error
-		if document.Properties, err = profiles.ParseProperties([]byte(s.CustomProperties)); err != nil {
-			return document, fmt.Errorf("custom_properties: %w", err)
-		}
-	}
-	return document, nil
 }

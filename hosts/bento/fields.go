@@ -106,7 +106,7 @@ func annotate(config *service.ConfigField, field schemas.Field) *service.ConfigF
 	if !field.Required {
 		config = config.Optional()
 	}
-	if field.Secret {
+	if field.Secret || field.ID == "url" { // A URL may have a password in it.
 		config = config.Secret()
 	}
 	return config.Description(help)

@@ -24,6 +24,7 @@ type input struct {
 
 	deliveries chan delivery
 	listener   *listener
+	pacer      pacer
 }
 
 // delivery is a message, and where Bento's verdict on it goes.
@@ -49,10 +50,12 @@ func (c connector) newInput(config *service.ParsedConfig, log *service.Logger) (
 }
 
 // Connect returns once the subscription is in force, or stands by. From then on the plugin mends a broken link by itself.
-func (in *input) Connect(ctx context.Context) error {
+func (in *input) Connect(ctx context.Context) error { return in.pacer.attempt(ctx, in.connect) }
+
+func (in *input) connect(ctx context.Context) error {
 	plugin, err := client.Launch(in.options)
 	if err != nil {
-		return connectError(err)
+		return err
 	}
 	open, stop := context.WithCancel(context.Background())
 	l := &listener{stop: stop, ended: make(chan struct{})}
@@ -79,10 +82,7 @@ func (in *input) Connect(ctx context.Context) error {
 	case <-ready:
 		return nil
 	case <-l.ended:
-		if l.err == nil {
-			return nil
-		}
-		return connectError(l.err)
+		return l.err
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -91,39 +91,28 @@ func (in *input) Connect(ctx context.Context) error {
 // execute cannot count on a verdict: Bento gives none for a message that it reads while it stops.
 func (in *input) execute(ctx context.Context, closed <-chan struct{}, execution *client.Execution) error {
 	d := delivery{message: messageOf(&execution.Received), verdict: make(chan error, 1)}
-	select {
-	case in.deliveries <- d:
-	case <-closed:
-		return errClosed
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	select {
-	case err := <-d.verdict:
-		return conclude(execution, err)
-	case <-execution.Orphaned():
-		return errors.New("the plugin has gone")
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-closed:
-	}
-	select {
-	case err := <-d.verdict: // It came just before Close.
-		return conclude(execution, err)
-	default:
-		return errClosed
+	for offer := in.deliveries; ; offer = nil {
+		select {
+		case offer <- d:
+		case verdict := <-d.verdict:
+			return conclude(execution, verdict)
+		case <-execution.Orphaned(): // The broker will deliver it again, so it is not worth offering either.
+			return errors.New("the plugin has gone")
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-closed:
+			if len(d.verdict) == 0 { // Or else it came just before Close.
+				return errClosed
+			}
+		}
 	}
 }
 
 func conclude(execution *client.Execution, verdict error) error {
-	switch {
-	case verdict != nil || !execution.NeedsAck():
+	if verdict != nil {
 		return verdict
-	case execution.Transacted():
-		return execution.Commit()
-	default:
-		return execution.Ack()
 	}
+	return execution.Succeed()
 }
 
 func (in *input) logEvent(event profiles.Event) {

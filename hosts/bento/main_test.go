@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -112,17 +111,13 @@ func take(t *testing.T, url, queue string, count int) (taken []profiles.Received
 	getter, err := peer.Get(ctx, schemas.Connection{URL: url},
 		schemas.Get{Source: schemas.Source{Destination: queue, TypedValues: true}, ReceiveMode: schemas.Limited, MaxMessages: count})
 	require.NoError(t, err)
-	for {
-		items, err := getter.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			require.NoError(t, getter.Commit())
-			return taken
-		}
-		require.NoError(t, err)
+	require.NoError(t, getter.Drain(ctx, func(items []client.Item) error {
 		for _, item := range items {
 			taken = append(taken, item.Received)
 		}
-	}
+		return nil
+	}))
+	return taken
 }
 
 // drain gives the bodies that a queue holds, which are those ahead of a marker that it sends.

@@ -30,6 +30,7 @@ type output struct {
 	plugin *client.Plugin
 	sender *client.Sender
 	broken atomic.Bool
+	pacer  pacer
 }
 
 func (c connector) newOutput(config *service.ParsedConfig) (*output, error) {
@@ -60,9 +61,13 @@ func (out *output) Connect(ctx context.Context) error {
 		return nil
 	}
 	out.disconnect()
+	return out.pacer.attempt(ctx, out.connect)
+}
+
+func (out *output) connect(ctx context.Context) error {
 	plugin, err := client.Launch(out.options)
 	if err != nil {
-		return connectError(err)
+		return err
 	}
 	plugin = plugin.WithContainer(out.settings.container)
 	sender, err := plugin.OpenSend(ctx, out.settings.connection, out.settings.operation)
@@ -71,16 +76,15 @@ func (out *output) Connect(ctx context.Context) error {
 	}
 	if err != nil {
 		plugin.Close()
-		return connectError(err)
+		return err
 	}
 	out.plugin, out.sender = plugin, sender
 	out.broken.Store(false)
 	return nil
 }
 
-func (out *output) isConnected() bool {
-	return out.plugin != nil && !out.broken.Load() && (out.sender == nil || !isClosed(out.sender.Done()))
-}
+// isConnected learns of a crashed plugin from the next write, whose documents are all unavailable.
+func (out *output) isConnected() bool { return out.plugin != nil && !out.broken.Load() }
 
 func (out *output) disconnect() {
 	if out.sender != nil {

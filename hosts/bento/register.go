@@ -5,19 +5,14 @@ package bento
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/warpstreamlabs/bento/public/service"
 
-	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
 const componentName = "jms"
-
-// refusalBackOff keeps Bento from trying a wrong password every second.
-const refusalBackOff = 10 * time.Second
 
 // Register adds the input and the output to environment. It runs the plugin briefly, to learn its fields.
 func Register(ctx context.Context, environment *service.Environment, options client.Options) error {
@@ -64,21 +59,4 @@ func (c connector) validate(operation schemas.Operation, s settings) error {
 	}
 	defer plugin.Close()
 	return plugin.WithContainer(s.container).Validate(context.Background(), operation, s.connection, s.operation)
-}
-
-// connectError slows Bento's next attempt down, unless the broker was merely out of reach.
-func connectError(err error) error {
-	if errors.Is(err, jms.ErrUnavailable) {
-		return err
-	}
-	return service.NewErrBackOff(err, refusalBackOff)
-}
-
-func isClosed(channel <-chan struct{}) bool {
-	select {
-	case <-channel:
-		return true
-	default:
-		return false
-	}
 }
