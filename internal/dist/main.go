@@ -5,15 +5,20 @@ import (
 	"crypto/sha256"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
 // companions go into each archive, beside the binaries and the notices, under the paths that they have here.
-var companions = []string{"LICENSE", "*.md", "docs/*.md", "plugin/protocol/v1/connector.proto", "schemas/*/*.json"}
+var companions = []string{
+	"LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "plugin/protocol/v1/connector.proto", "schemas/*/*.json",
+	"examples/*.json", "examples/*/*.yaml", "examples/*/*.json", "examples/invoices/outbox/*.xml", "examples/orders/api/main.go",
+}
 
 func main() {
 	version := flag.String("version", "devel", "the name of the release")
@@ -54,56 +59,50 @@ func release(version, out string, targets []string) error {
 
 // pack makes the archive of one target, which holds one folder of the same name.
 func pack(target target, version string) (file string, archive []byte, err error) {
-	stage, err := os.MkdirTemp("", "dist-")
+	entries, err := contents(target, version)
 	if err != nil {
 		return "", nil, err
 	}
-	defer func() { _ = os.RemoveAll(stage) }()
 	name := fmt.Sprintf("jms-connector-%s-%s-%s", version, target.os, target.arch)
-	if err := fill(filepath.Join(stage, name), target, version); err != nil {
-		return "", nil, err
-	}
 	extension, compress := ".tar.gz", tarball
 	if target.os == "windows" {
 		extension, compress = ".zip", zipped
 	}
-	archive, err = compress(os.DirFS(stage))
+	archive, err = compress(name, entries)
 	return name + extension, archive, err
 }
 
-func fill(folder string, target target, version string) error {
-	if err := target.build(folder, version); err != nil {
-		return err
-	}
-	for _, pattern := range companions {
-		paths, _ := filepath.Glob(pattern) // The patterns are well-formed.
-		if len(paths) == 0 {
-			return fmt.Errorf("there is no %s: run this in the module's root", pattern)
-		}
-		for _, path := range paths {
-			if err := copyFile(path, filepath.Join(folder, path)); err != nil {
-				return err
-			}
-		}
+func contents(target target, version string) ([]entry, error) {
+	documents, err := read(os.DirFS("."), 0o644, companions...)
+	if err != nil {
+		return nil, fmt.Errorf("%w: run this in the module's root", err)
 	}
 	modules, err := target.linkedModules()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	text, err := notices(modules)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return os.WriteFile(filepath.Join(folder, "THIRD-PARTY-NOTICES.txt"), text, 0o644)
+	programs, err := target.build(version)
+	return slices.Concat(programs, documents, []entry{{path: "THIRD-PARTY-NOTICES.txt", mode: 0o644, content: text}}), err
 }
 
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
+// read fails for a pattern that matches nothing.
+func read(files fs.FS, mode fs.FileMode, patterns ...string) (entries []entry, _ error) {
+	for _, pattern := range patterns {
+		paths, _ := fs.Glob(files, pattern) // The patterns are well-formed.
+		if len(paths) == 0 {
+			return nil, fmt.Errorf("there is no %s", pattern)
+		}
+		for _, path := range paths {
+			content, err := fs.ReadFile(files, path)
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry{path: path, mode: mode, content: content})
+		}
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(to, content, 0o644)
+	return entries, nil
 }

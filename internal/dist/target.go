@@ -38,10 +38,17 @@ func (t target) goTool(args ...string) (string, error) {
 	return strings.TrimSpace(string(printed)), nil
 }
 
-func (t target) build(folder, version string) error {
-	build := []string{"build", "-ldflags", "-s -w -X " + versionVariable + "=" + version, "-o", folder + string(os.PathSeparator)}
-	_, err := t.goTool(append(build, commands...)...)
-	return err
+func (t target) build(version string) ([]entry, error) {
+	folder, err := os.MkdirTemp("", "dist-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	build := []string{"build", "-ldflags", "-s -w -X " + versionVariable + "=" + version, "-o", folder}
+	if _, err := t.goTool(append(build, commands...)...); err != nil {
+		return nil, err
+	}
+	return read(os.DirFS(folder), 0o755, "*")
 }
 
 // linkedModules gives Go itself, and each other module that has a package in one of the target's binaries.

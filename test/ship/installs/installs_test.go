@@ -73,6 +73,7 @@ func TestTheLinuxArchiveRunsWhereverItIsUnpacked(t *testing.T) {
 	unpacked := filepath.Join(out, name)
 	tryOut(t, unpacked, "v1.2.3", true)
 	assert.FileExists(t, filepath.Join(unpacked, "LICENSE"))
+	assert.Contains(t, run(t, unpacked, []string{"XDG_STATE_HOME=" + out}, "./host-sim", "run", "examples/invoices/invoices.yaml"), "sent 1005.xml")
 
 	notices, err := os.ReadFile(filepath.Join(unpacked, "THIRD-PARTY-NOTICES.txt"))
 	require.NoError(t, err)
