@@ -73,16 +73,37 @@ linters:
             - github.com/jms-connector/jms-connector/schemas
           deny:
             - pkg: github.com/jms-connector/jms-connector
-        no-provider-builds-on-another:
+        # No provider builds on another: each folder, with those below it, is closed to the others.
+        amqp-stands-alone:
           list-mode: lax
-          files: ["${base-path}/providers/**", "!$test"]
+          files: ["${base-path}/providers/**", "!${base-path}/providers/amqp/**", "!$test"]
           deny:
-            - pkg: github.com/jms-connector/jms-connector/providers/amqp$
-            - pkg: github.com/jms-connector/jms-connector/providers/embedded$
-            - pkg: github.com/jms-connector/jms-connector/providers/openwire$
-            - pkg: github.com/jms-connector/jms-connector/providers/oracleaq$
-            - pkg: github.com/jms-connector/jms-connector/providers/solace$
-            - pkg: github.com/jms-connector/jms-connector/providers/providertest$
+            - pkg: github.com/jms-connector/jms-connector/providers/amqp
+        embedded-stands-alone:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!${base-path}/providers/embedded/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/embedded
+        openwire-stands-alone:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!${base-path}/providers/openwire/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/openwire
+        oracleaq-stands-alone:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!${base-path}/providers/oracleaq/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/oracleaq
+        solace-stands-alone:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!${base-path}/providers/solace/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/solace
+        providertest-stands-alone:
+          list-mode: lax
+          files: ["${base-path}/providers/**", "!${base-path}/providers/providertest/**", "!$test"]
+          deny:
+            - pkg: github.com/jms-connector/jms-connector/providers/providertest
         the-client-brings-a-host-no-provider:
           list-mode: lax
           files: ["${base-path}/plugin/client/**", "${base-path}/plugin/internal/**", "${base-path}/plugin/protocol/**", "!$test"]
