@@ -104,7 +104,7 @@ func TestTheCommandsThatNeedOnlyTheEmbeddedBrokerRun(t *testing.T) {
 		if p.path == "README.md" {
 			require.NotEmpty(t, lines)
 		}
-		if len(lines) == 0 {
+		if len(lines) == 0 || p.path == gettingStarted { // That page runs whole, in a test of its own.
 			return
 		}
 		shell := newTerminal(t)

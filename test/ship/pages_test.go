@@ -51,11 +51,20 @@ func eachPage(t *testing.T, test func(*testing.T, page)) {
 
 func (p page) prose() string { return fence.ReplaceAllString(p.text, "") }
 
+type block struct{ language, text string }
+
+func (p page) blocks() (blocks []block) {
+	for _, match := range fence.FindAllStringSubmatch(p.text, -1) {
+		blocks = append(blocks, block{match[1], match[2]})
+	}
+	return blocks
+}
+
 // shellLines gives the lines of the sh blocks, with continued lines joined.
 func (p page) shellLines() (lines []string) {
-	for _, block := range fence.FindAllStringSubmatch(p.text, -1) {
-		if block[1] == "sh" {
-			lines = append(lines, strings.Split(strings.ReplaceAll(block[2], "\\\n", ""), "\n")...)
+	for _, block := range p.blocks() {
+		if block.language == "sh" {
+			lines = append(lines, strings.Split(strings.ReplaceAll(block.text, "\\\n", ""), "\n")...)
 		}
 	}
 	return lines
