@@ -116,6 +116,7 @@ Exit status: 0, all well; 1, a document or the broker failed; 2, bad usage or co
 			h.logf("the flags that the plugin declares are missing from this help: %v", h.launchErr)
 		}
 	})
+	root.SetFlagErrorFunc(suggestFlag)
 	root.SetArgs(args)
 	root.SetOut(h.stdout)
 	root.SetErr(h.stderr)

@@ -87,17 +87,22 @@ func Suggest(name string, known []string) string {
 	if len(known) == 0 {
 		return "there are none"
 	}
+	if nearest, near := Nearest(name, known); near {
+		return "did you mean " + nearest + "?"
+	}
+	return "the choices are " + strings.Join(known, ", ")
+}
+
+// Nearest picks from known, which is not empty, the name that was most likely meant.
+func Nearest(name string, known []string) (nearest string, near bool) {
 	distance := func(other string) int {
 		if a, b := fold(name), fold(other); len(a) < 4 || !strings.Contains(b, a) {
 			return levenshtein.ComputeDistance(a, b)
 		}
 		return 2
 	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	if distance(nearest) <= max(2, len(name)/3) {
-		return "did you mean " + nearest + "?"
-	}
-	return "the choices are " + strings.Join(known, ", ")
+	nearest = slices.MinFunc(known, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return nearest, distance(nearest) <= max(2, len(name)/3)
 }
 
 // fold makes use_transaction, Use-Transaction and useTransaction one name.

@@ -41,7 +41,9 @@ export class Form {
   shows(id) {
     const control = this.#controls.get(id);
     const condition = control?.field.visibleWhen;
-    return Boolean(control) && (!condition || condition.oneOf.includes(this.get(condition.field)));
+    if (!condition) return Boolean(control);
+    const value = this.get(condition.field);
+    return condition.oneOf.length ? condition.oneOf.includes(value) : value !== '';
   }
 
   // The values that differ from their defaults.
