@@ -43,7 +43,7 @@ export class Form {
     const condition = control?.field.visibleWhen;
     if (!condition) return Boolean(control);
     const value = this.get(condition.field);
-    return condition.oneOf.length ? condition.oneOf.includes(value) : value !== '';
+    return condition.oneOf?.length ? condition.oneOf.includes(value) : value !== '';
   }
 
   // The values that differ from their defaults.
