@@ -42,6 +42,7 @@ func TestWhatYAMLWouldReadInSilenceIsRefused(t *testing.T) {
 		valid + "name: caf\xe9":                                            "p.yaml:4: is not UTF-8",
 		valid + "connections: {b: {url: 'amqp://u:hunter2@h'}}":            "p.yaml:4: connections.b.url: has a password in a URL",
 		valid + "variables: {b: 'failover:(tcp://a:1,tcp://u:hunter2@h)'}": "p.yaml:4: variables.b: has a password in a URL",
+		"start:\u00a0stdin\nsteps: []":                                     "the file has no-break spaces",
 		valid + "version: 2":                                               "reads only version 1",
 		valid + "variables: &a {a: [*a, *a]}":                              "too large or too deep",
 		valid + "connections: {b: {password:hunter2}}":                     "connections.b.password: needs a space after its colon",

@@ -49,7 +49,7 @@ func (p *parser) document(at Place, content []byte) node {
 		case errors.Is(err, io.EOF):
 			return root
 		case err != nil:
-			p.problems = append(p.problems, syntaxProblem(at, err))
+			p.problems = append(p.problems, syntaxProblem(at, text, err))
 			return node{}
 		}
 		next := node{Node: document.Content[0], at: Place{File: at.File, Line: document.Content[0].Line}}
@@ -67,13 +67,15 @@ func (p *parser) document(at Place, content []byte) node {
 	}
 }
 
-func syntaxProblem(at Place, err error) Problem {
+func syntaxProblem(at Place, text []byte, err error) Problem {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if match := regexp.MustCompile(`^line (\d+): (.*)`).FindStringSubmatch(message); match != nil {
 		at.Line, _ = strconv.Atoi(match[1])
 		message = match[2]
 	}
 	switch {
+	case bytes.Contains(text, []byte(":\u00a0")), bytes.Contains(text, []byte("\n\u00a0")):
+		message += "; the file has no-break spaces, as text copied from a page may, and YAML needs ordinary ones"
 	case strings.Contains(message, "mapping values are not allowed"):
 		message += `; check the indentation, and quote a value that ends in a colon or has one before a space, as in url: "embedded:"`
 	case strings.Contains(message, "did not find expected ','"):
