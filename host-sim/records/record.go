@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/adrg/xdg"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
+	"github.com/goccy/go-json/v2"
 
 	"github.com/jms-connector/jms-connector/schemas"
 )
