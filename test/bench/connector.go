@@ -16,7 +16,7 @@ import (
 	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
-// host is this process, with a plugin process that serves one turn.
+// host is this process, with its plugin.
 type host struct {
 	turn
 	plugin   *client.Plugin
@@ -25,31 +25,55 @@ type host struct {
 
 type hostWork func(context.Context, host) (testbed.BenchResult, error)
 
-// viaClient starts the clock once the plugin is up, and so includes connecting to the broker and closing.
+// viaClient starts the clock once the plugin is up. A turn that has none loaded gets its own.
 func viaClient(work hostWork) runner {
 	return func(ctx context.Context, t turn) (s sample, err error) {
-		if err := t.profileNextPlugin(); err != nil {
+		if t.loaded == nil || t.profile != "" {
+			t.loaded = &loadedPlugin{}
+			defer t.loaded.close()
+		}
+		if err := t.loaded.launchOnce(t); err != nil {
 			return s, err
 		}
-		others := childrenOf(os.Getpid())
-		plugin, err := client.Launch(client.Options{Path: t.plugin})
-		if err != nil {
-			return s, err
-		}
-		defer plugin.Close()
-		processes := slices.DeleteFunc(childrenOf(os.Getpid()), func(pid int) bool { return slices.Contains(others, pid) })
 		document := documentOf(t.Payload)
-		h := host{turn: t, plugin: plugin.WithContainer(guardOf(document)), document: document}
-
-		debug.FreeOSMemory()
+		h := host{turn: t, plugin: t.loaded.plugin.WithContainer(guardOf(document)), document: document}
 		stopProfile, err := t.profileHost()
 		if err != nil {
 			return s, err
 		}
-		used, started := meter(append(processes, os.Getpid())...), time.Now()
+		used, started := meter(t.loaded.processes...), time.Now()
 		s.BenchResult, err = work(ctx, h)
 		s.Elapsed, s.usage = time.Since(started), used()
 		return s, errors.Join(err, stopProfile())
+	}
+}
+
+// loadedPlugin serves all of a contender's turns, as one JVM serves Java's.
+type loadedPlugin struct {
+	plugin *client.Plugin
+	// processes are the host and the plugin.
+	processes []int
+}
+
+func (l *loadedPlugin) launchOnce(t turn) (err error) {
+	if l.plugin != nil {
+		return nil
+	}
+	if err := t.profileNextPlugin(); err != nil {
+		return err
+	}
+	others := childrenOf(os.Getpid())
+	if l.plugin, err = client.Launch(client.Options{Path: t.plugin}); err != nil {
+		return err
+	}
+	l.processes = append(slices.DeleteFunc(childrenOf(os.Getpid()), func(pid int) bool { return slices.Contains(others, pid) }), os.Getpid())
+	debug.FreeOSMemory() // What earlier rows took is not this one's.
+	return nil
+}
+
+func (l *loadedPlugin) close() {
+	if l.plugin != nil {
+		l.plugin.Close()
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -67,21 +68,25 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 func sendCommand(settings schemas.Send) runner {
 	return func(ctx context.Context, t turn) (sample, error) {
 		input := filepath.Join(t.scratch, "input.txt")
-		if err := writeSynced(input, bytes.Repeat(append(documentOf(t.Payload), '\n'), t.Count)); err != nil {
+		if err := writeLines(input, documentOf(t.Payload), t.Count); err != nil {
 			return sample{}, err
 		}
 		return t.steady(ctx, t.command(ctx, schemas.SendOperation, t.sending(settings), "--lines", input))
 	}
 }
 
-// writeSynced keeps the file's write-back from slowing the broker's syncs in the run that follows.
-func writeSynced(path string, content []byte) error {
+// writeLines syncs the file, whose write-back would slow the broker's syncs in the run that follows.
+func writeLines(path string, line []byte, count int) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
+	lines := bufio.NewWriter(file)
+	for range count {
+		_, _ = lines.Write(line) // Flush reports a failure.
+		_ = lines.WriteByte('\n')
+	}
+	return errors.Join(lines.Flush(), file.Sync(), file.Close())
 }
 
 func listenCommand(settings schemas.Listen) runner {

@@ -13,7 +13,7 @@ import (
 
 // fill puts the turn's messages on its queue: with Java, where Java can reach the broker.
 func (t turn) fill(ctx context.Context) error {
-	t.profile, t.peer = "", t.java
+	t.profile, t.peer, t.loaded = "", t.java, nil
 	fill := viaClient(send(schemas.Send{}))
 	if t.hasJava() {
 		fill = byHand(testbed.JavaSend)
@@ -27,7 +27,7 @@ func (t turn) fill(ctx context.Context) error {
 
 // expect empties a queue, and fails unless it held this many of the turn's messages.
 func (t turn) expect(ctx context.Context, queue string, count int) error {
-	t.profile, t.peer, t.Queue = "", t.java, queue
+	t.profile, t.peer, t.loaded, t.Queue = "", t.java, nil, queue
 	empty := viaClient(drain)
 	if t.hasJava() {
 		empty = inJava(testbed.JavaStyle{Work: testbed.JavaDrain})

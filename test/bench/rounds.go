@@ -82,6 +82,7 @@ type turn struct {
 	testbed.Workload
 	schema string
 	peer   *testbed.JavaBench
+	loaded *loadedPlugin
 	// profile starts the names of the CPU profiles, if any are wanted.
 	profile string
 }
@@ -102,7 +103,9 @@ func (b *bed) runRow(ctx context.Context, r row) (entries []*entry, err error) {
 		if isPeer && !b.peers || !isPeer && !b.clients.MatchString(c.name) {
 			continue
 		}
-		e, err := b.enter(ctx, r, c, peer)
+		loaded := &loadedPlugin{}
+		defer loaded.close()
+		e, err := b.enter(ctx, r, c, peer, loaded)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -123,7 +126,7 @@ func (b *bed) runRow(ctx context.Context, r row) (entries []*entry, err error) {
 }
 
 // enter gives a contender its queues, and warms it up.
-func (b *bed) enter(ctx context.Context, r row, c contender, peer *testbed.JavaBench) (*entry, error) {
+func (b *bed) enter(ctx context.Context, r row, c contender, peer *testbed.JavaBench, loaded *loadedPlugin) (*entry, error) {
 	s, err := b.siteOf(ctx, cmp.Or(c.broker, r.broker, activeMQ))
 	if err != nil {
 		return nil, err
@@ -133,7 +136,7 @@ func (b *bed) enter(ctx context.Context, r row, c contender, peer *testbed.JavaB
 	if r.flow == moves {
 		w.To = w.Queue + ".moved"
 	}
-	e := &entry{contender: c, turn: turn{bed: b, site: s, Workload: w, schema: r.schema, peer: peer}}
+	e := &entry{contender: c, turn: turn{bed: b, site: s, Workload: w, schema: r.schema, peer: peer, loaded: loaded}}
 	if c.backlog > 0 {
 		backlog := e.turn
 		backlog.Count = b.scaled(c.backlog)
@@ -142,11 +145,11 @@ func (b *bed) enter(ctx context.Context, r row, c contender, peer *testbed.JavaB
 		}
 	}
 
-	// The connector has no JIT, and warms up only the broker's paths. A JVM that fills no queues needs the most.
+	// The connector has no JIT, and warms up only its heap and the broker's paths. A JVM that fills no queues needs the most.
 	warmUp, times := e.turn, 1
 	switch {
 	case c.role == ours || c.role == baseline:
-		warmUp.Count = max(1, warmUp.Count/4)
+		warmUp.Count = max(1, warmUp.Count/2)
 	case c.role == camel && b.camel == nil:
 		warmUp.Count *= 6
 	case r.ownJVM && c.count >= few:
@@ -169,6 +172,7 @@ func (e *entry) play(ctx context.Context, f flow, t turn) (sample, error) {
 			return sample{}, err
 		}
 	}
+	awaitQuiet()
 	s, err := e.run(ctx, t)
 	switch {
 	case err != nil:

@@ -11,6 +11,9 @@ import (
 	"time"
 )
 
+// tick is the unit of /proc's times.
+const tick = 10 * time.Millisecond
+
 // usage is what some processes took together. It is read from Linux's /proc, and is zero where that is missing.
 type usage struct {
 	cpu time.Duration
@@ -98,7 +101,7 @@ func peakOf(pid int) int {
 }
 
 func cpuOf(pid int) time.Duration {
-	const user, system, tick = 10, 11, 10 * time.Millisecond
+	const user, system = 10, 11
 	if numbers := numbersAfter(fmt.Sprintf("/proc/%d/stat", pid), ") "); len(numbers) > system {
 		return time.Duration(numbers[user]+numbers[system]) * tick
 	}
@@ -115,4 +118,26 @@ func numbersAfter(path, label string) (numbers []int) {
 		}
 	}
 	return numbers
+}
+
+// awaitQuiet lets the JVMs finish compiling and collecting after the last turn, or they would take the next one's cores.
+func awaitQuiet() {
+	const glance, patience = 50 * time.Millisecond, 3 * time.Second
+	for started, before := time.Now(), busyTime(); time.Since(started) < patience; {
+		time.Sleep(glance)
+		now := busyTime()
+		if now-before <= tick {
+			return
+		}
+		before = now
+	}
+}
+
+// busyTime is how long the machine's cores have worked.
+func busyTime() time.Duration {
+	const user, nice, system = 0, 1, 2
+	if numbers := numbersAfter("/proc/stat", "cpu "); len(numbers) > system {
+		return time.Duration(numbers[user]+numbers[nice]+numbers[system]) * tick
+	}
+	return 0
 }
