@@ -16,6 +16,7 @@ import (
 	"github.com/jms-connector/jms-connector/host-sim/process"
 	"github.com/jms-connector/jms-connector/host-sim/shell"
 	"github.com/jms-connector/jms-connector/host-sim/supervisor"
+	"github.com/jms-connector/jms-connector/internal/heapfloor"
 	"github.com/jms-connector/jms-connector/internal/version"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
@@ -47,6 +48,7 @@ type host struct {
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
+	heapfloor.Raise()
 	h := &host{console: newConsole(os.Stdin, os.Stdout, os.Stderr), options: launchOptions(args)}
 	ctx := h.watchSignals()
 	if h.plugin, h.launchErr = client.Launch(h.options); h.launchErr == nil {

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/experimental"
 	"google.golang.org/grpc/stats"
 
+	"github.com/jms-connector/jms-connector/internal/heapfloor"
 	"github.com/jms-connector/jms-connector/internal/version"
 	"github.com/jms-connector/jms-connector/operations"
 	"github.com/jms-connector/jms-connector/plugin/internal/codec"
@@ -39,6 +40,7 @@ func Serve(providers []schemas.Provider) {
 		return
 	}
 	shareCores()
+	heapfloor.Raise()
 	service := &service{connector: &operations.Connector{Providers: providers}}
 	host, err := inherit()
 	if err != nil {

@@ -67,18 +67,22 @@ func runQuietly(command *exec.Cmd, onStart func()) error {
 	return nil
 }
 
-// watchPeak polls, since the system gives only the largest of a family that has ended, and not its sum.
-// It polls less often as time passes, to take little from a long run.
+// watchPeak polls, since the system gives only the largest of a family that has ended, and not its sum. To take little
+// from the run, it polls less often as time passes, and looks for children only at the start.
 func watchPeak(pid int, ended <-chan struct{}) (peak int) {
-	const first, longest = 3 * time.Millisecond, 40 * time.Millisecond
+	const first, longest, starting = 3 * time.Millisecond, 40 * time.Millisecond, 100 * time.Millisecond
+	var children []int
 	for started := time.Now(); ; {
 		select {
 		case <-ended:
 			return peak
 		case <-time.After(min(longest, max(first, time.Since(started)/16))):
 		}
+		if len(children) == 0 && time.Since(started) < starting {
+			children = childrenOf(pid)
+		}
 		sum := peakOf(pid)
-		for _, child := range childrenOf(pid) {
+		for _, child := range children {
 			sum += peakOf(child)
 		}
 		peak = max(peak, sum)

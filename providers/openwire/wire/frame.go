@@ -92,7 +92,7 @@ func (r *Reader) decode(v Object) error {
 
 // readGrowing takes memory in step with the bytes that arrive, as size is only the peer's claim.
 func readGrowing(source io.Reader, size int) ([]byte, error) {
-	const firstSize, growth = 2 << 20, 8
+	const firstSize, growth = 16 << 20, 8
 	var frame []byte
 	for len(frame) < size {
 		grown := make([]byte, min(int64(size), max(firstSize, growth*int64(len(frame)))))
