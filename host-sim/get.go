@@ -3,12 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/plugin/client"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -45,24 +42,12 @@ func (h *host) get(ctx context.Context, connection, settings schemas.Values) err
 	getter.OnWarning = func(warning string) { h.logf("%s", warning) }
 	var counts progress
 	defer counts.show(h.console, "got")()
-	err = h.printItems(ctx, getter, typedValues(settings), &counts)
-	switch {
-	case errors.Is(err, io.EOF), errors.Is(err, context.Canceled) && !getter.Transacted():
-		return cmp.Or(getter.Commit(), counts.err())
-	case errors.Is(err, context.Canceled):
-		err = jms.Errorf(jms.ErrRolledBack, "the call was interrupted, so the messages that were printed are still on the broker")
-	}
-	return cmp.Or(err, getter.Close())
+	return cmp.Or(getter.Drain(ctx, h.printItems(typedValues(settings), &counts)), counts.err())
 }
 
-// printItems ends with the error that stopped it, which is io.EOF when the call is complete.
-func (h *host) printItems(ctx context.Context, getter *client.Getter, typed bool, counts *progress) error {
+func (h *host) printItems(typed bool, counts *progress) func([]client.Item) error {
 	var lines []byte
-	for {
-		items, err := getter.Next(ctx)
-		if err != nil {
-			return err
-		}
+	return func(items []client.Item) error {
 		lines = lines[:0]
 		for i := range items {
 			item := &items[i]
@@ -72,9 +57,6 @@ func (h *host) printItems(ctx context.Context, getter *client.Getter, typed bool
 				lines = append(profiles.AppendEnvelope(lines, &item.Received, typed), '\n')
 			}
 		}
-		if err := h.print(lines); err != nil {
-			return err
-		}
-		getter.Ack()
+		return h.print(lines)
 	}
 }
