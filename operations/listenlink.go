@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 )
 
@@ -39,7 +40,7 @@ func (l *listener) connect(wait time.Duration, closeOld func()) {
 			closeOld()
 		}
 		var a attempt
-		if a.err = pause(ctx, wait); a.err == nil {
+		if a.err = retry.Pause(ctx, wait); a.err == nil {
 			a.in, a.err = l.plan.open(ctx, window, max(limit, 1))
 		}
 		result <- a

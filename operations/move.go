@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 )
@@ -47,7 +48,7 @@ func (c *Connector) Move(ctx context.Context, request Request, host Host[MoveInp
 	m := &mover{plan: plan, tell: host.Send, link: newReconnection(plan.settings.Reconnect, false), end: newMoveEnd(plan)}
 	for {
 		wait, err := m.connectAndMove(running)
-		if wait > 0 && pause(running, wait) == nil {
+		if wait > 0 && retry.Pause(running, wait) == nil {
 			continue
 		}
 		if err != nil {

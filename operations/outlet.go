@@ -7,6 +7,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 )
 
@@ -27,7 +28,7 @@ type outlet struct {
 }
 
 func openOutlet(ctx context.Context, lease leaser, patience time.Duration) (*outlet, error) {
-	o := &outlet{lease: lease, patience: patience, waits: doubling()}
+	o := &outlet{lease: lease, patience: patience, waits: retry.Doubling()}
 	return o, o.connect(ctx)
 }
 
@@ -57,7 +58,7 @@ func (o *outlet) mend(ctx context.Context) error {
 		}
 		lastAttempt := o.downSince.Add(o.patience)
 		if hopeful := passing(o.failure) || jms.IsInUse(o.failure); hopeful && time.Now().Before(lastAttempt) {
-			_ = pause(ctx, min(time.Until(o.nextAttempt), time.Until(lastAttempt))) // The next line sees an ended ctx.
+			_ = retry.Pause(ctx, min(time.Until(o.nextAttempt), time.Until(lastAttempt))) // The next line sees an ended ctx.
 		} else if time.Now().Before(o.nextAttempt) {
 			return jms.Because(jms.Classify(o.failure).Kind, "not sent", o.failure)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -140,7 +141,7 @@ func TestDocumentsWaitForTheBrokerForAWhileAndThenFailAtOnceUntilItIsBack(t *tes
 		assert.Equal(p, time.Minute, time.Since(began))
 
 		p.broker.refuseDials(nil)
-		time.Sleep(2 * longestWait)
+		time.Sleep(2 * retry.LongestWait)
 		require.Nil(p, send())
 	})
 }

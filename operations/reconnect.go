@@ -1,33 +1,24 @@
 package operations
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
 const (
-	firstWait   = 100 * time.Millisecond
-	longestWait = 10 * time.Second
 	// standbyWait is short enough for a prompt takeover, and long enough to spare the broker's log, which notes each refusal.
 	standbyWait = 2 * time.Second
 	// letGoWithin is how long a broker may take to notice that a process which has crashed has let go of its client id.
 	letGoWithin = 3 * time.Second
-	// steadyAfter is how long a connection that does no work must last for the waits to start short again.
-	steadyAfter = 5 * time.Second
 )
-
-// doubling spreads its waits by half either way, so that hosts which lost a broker together do not return together.
-func doubling() *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{InitialInterval: firstWait, MaxInterval: longestWait, Multiplier: 2, RandomizationFactor: 0.5}
-}
 
 func steady(interval time.Duration) *backoff.ExponentialBackOff {
 	return &backoff.ExponentialBackOff{InitialInterval: interval, MaxInterval: interval, Multiplier: 1, RandomizationFactor: 0.1}
@@ -51,7 +42,7 @@ type reconnection struct {
 }
 
 func newReconnection(settings schemas.Reconnect, singleton bool) *reconnection {
-	r := &reconnection{limit: settings.ReconnectAttempts, waits: doubling(), standby: steady(standbyWait), singleton: singleton, began: time.Now()}
+	r := &reconnection{limit: settings.ReconnectAttempts, waits: retry.Doubling(), standby: steady(standbyWait), singleton: singleton, began: time.Now()}
 	if interval := settings.ReconnectInterval; interval > 0 {
 		r.waits, r.standby = steady(interval), steady(interval)
 	}
@@ -76,7 +67,7 @@ func (r *reconnection) connected(to jms.Destination, lossy bool) []profiles.Even
 
 // broke is failed for a connection that was in use. One that breaks as soon as it is made, over and over, is tried ever more slowly.
 func (r *reconnection) broke(cause error, worked bool) (wait time.Duration, events []profiles.Event, err error) {
-	if worked || time.Since(r.connectedAt) >= steadyAfter {
+	if worked || time.Since(r.connectedAt) >= retry.SteadyAfter {
 		r.waits.Reset()
 	}
 	r.awaySince = time.Now()
@@ -106,12 +97,4 @@ func (r *reconnection) failed(cause error) (wait time.Duration, events []profile
 	r.attempts, r.standingBy, wait = r.attempts+1, false, r.waits.NextBackOff()
 	reason := jms.Classify(fmt.Errorf("%w; attempt %d follows in %v", cause, r.attempts, wait.Round(time.Millisecond)))
 	return wait, []profiles.Event{{Type: profiles.Reconnecting, Err: reason}}, nil
-}
-
-func pause(ctx context.Context, wait time.Duration) error {
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/jms-connector/jms-connector/internal/retry"
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -56,14 +57,14 @@ func TestByDefaultAListenerBacksOffWithJitterAndNeverGivesUp(t *testing.T) {
 		for dials := broker.observe().dials; len(dials) > 1; dials = dials[1:] {
 			waits = append(waits, dials[1].Sub(dials[0]))
 		}
-		assert.InDelta(t, firstWait, waits[0], float64(firstWait/2)+1)
-		assert.Greater(t, slices.Min(waits[10:]), longestWait/3)
-		assert.Less(t, slices.Max(waits), 2*longestWait)
+		assert.InDelta(t, retry.FirstWait, waits[0], float64(retry.FirstWait/2)+1)
+		assert.Greater(t, slices.Min(waits[10:]), retry.LongestWait/3)
+		assert.Less(t, slices.Max(waits), 2*retry.LongestWait)
 		assert.NotEqual(t, waits[20], waits[21])
 
 		broker.refuseDials(nil)
 		broker.enqueue(1, 1)
-		time.Sleep(2 * longestWait)
+		time.Sleep(2 * retry.LongestWait)
 		assert.Equal(t, []string{"ID:1"}, delivered(host.told()))
 		require.NoError(t, host.finish())
 	})
