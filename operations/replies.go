@@ -20,23 +20,17 @@ type exchange struct {
 	result   profiles.SendResult
 	deadline time.Time
 
-	// reply and failure are set before over is closed. With neither, the deadline has passed.
-	reply   *jms.Message
-	failure error
-	over    chan struct{}
+	// reply and failure are set before over ends. With neither, the deadline has passed.
+	reply    *jms.Message
+	failure  error
+	over     context.Context
+	markOver context.CancelFunc
 	// replies.mu guards these two.
 	timer     *time.Timer
 	messageID string
 }
 
-func (e *exchange) isOver() bool {
-	select {
-	case <-e.over:
-		return true
-	default:
-		return false
-	}
-}
+func (e *exchange) isOver() bool { return e.over.Err() != nil }
 
 // replies matches replies to requests, by the request's correlation id or its message id: responders use either.
 //
@@ -89,7 +83,7 @@ func (r *replies) inFlight(correlationID string) <-chan struct{} {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e := r.expected[correlationID]; e != nil {
-		return e.over
+		return e.over.Done()
 	}
 	return nil
 }
@@ -150,7 +144,7 @@ func (r *replies) endLocked(e *exchange, reply *jms.Message, failure error) {
 		r.overdue[e.correlationID] = true
 	}
 	e.reply, e.failure = reply, failure
-	close(e.over)
+	e.markOver()
 }
 
 // matchLocked drops a reply that nobody waits for: a late one, a second one, or another subscriber's.

@@ -145,7 +145,8 @@ func (r *requester) admit(ctx context.Context, documents []outgoing) ([]*exchang
 }
 
 func (r *requester) address(d *outgoing) *exchange {
-	e := &exchange{number: d.number, over: make(chan struct{})}
+	e := &exchange{number: d.number}
+	e.over, e.markOver = context.WithCancel(context.Background())
 	switch m := d.message; {
 	case m == nil:
 	case !m.ReplyTo.IsZero() && m.ReplyTo != r.replies.destination:
@@ -175,7 +176,7 @@ func (r *requester) report(ctx context.Context, host Host[SendInput, SendOutput]
 				return err
 			}
 			select {
-			case <-e.over:
+			case <-e.over.Done():
 			case <-ctx.Done():
 				return ctx.Err()
 			}

@@ -61,12 +61,14 @@ func (p *Plugin) listen(ctx context.Context, connection, settings schemas.Settin
 	defer stream.abort()
 	l := &listener{
 		stream: stream, opened: first.GetOpened(), handler: handler,
-		outbox: batch.NewQueue[listenMessage](math.MaxInt), drained: make(chan struct{}), ended: make(chan struct{}),
+		outbox: batch.NewQueue[listenMessage](math.MaxInt), ended: make(chan struct{}),
 		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{}, withdrawal: make(chan struct{}),
 	}
 	l.wake.L = &l.mu
 	l.stopping, l.stop = context.WithCancel(ctx)
 	defer l.stop()
+	l.drained, l.markDrained = context.WithCancel(context.Background())
+	defer l.markDrained()
 	l.accept(first)
 	return l.run(context.WithoutCancel(ctx))
 }
@@ -93,9 +95,10 @@ type listener struct {
 
 	mu   sync.Mutex
 	wake sync.Cond
-	// queue holds the deliveries that wait for a slot. No more come once drained is closed.
-	queue   []*protocol.Delivery
-	drained chan struct{}
+	// queue holds the deliveries that wait for a slot. No more come once drained has ended.
+	queue       []*protocol.Delivery
+	drained     context.Context
+	markDrained context.CancelFunc
 	// running holds the deliveries that have started and have no outcome.
 	running  map[uint64]bool
 	verdicts map[uint64]chan *protocol.Verdict
@@ -125,7 +128,7 @@ func (l *listener) run(lasting context.Context) error {
 	l.post(listenMessage{request: &protocol.ListenRequest{Stop: true}})
 	if l.atMostOnce() {
 		// A commit that is under way takes messages off the broker. The deadline must not pass before they have started.
-		<-l.drained
+		<-l.drained.Done()
 	}
 	select {
 	case <-idle:
@@ -154,14 +157,7 @@ func (l *listener) atMostOnce() bool {
 	return l.opened.GetDeliveryPolicy() == string(schemas.AtMostOnce)
 }
 
-func (l *listener) isDrained() bool {
-	select {
-	case <-l.drained:
-		return true
-	default:
-		return false
-	}
-}
+func (l *listener) isDrained() bool { return l.drained.Err() != nil }
 
 // post never blocks. What is posted after the call has finished is dropped.
 func (l *listener) post(message listenMessage) { _ = l.outbox.Put(context.Background(), message, 0) }
@@ -208,8 +204,8 @@ func (l *listener) accept(response *protocol.ListenResponse) {
 	if through := response.GetWithdrawnThrough(); through > 0 {
 		l.withdraw(through)
 	}
-	if response.GetDrained() && !l.isDrained() {
-		close(l.drained)
+	if response.GetDrained() {
+		l.markDrained()
 		l.stop()
 	}
 	for _, verdict := range response.GetVerdicts() {
