@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -62,6 +63,8 @@ func checkFile(name string) error {
 	switch {
 	case err != nil && strings.Contains(name, "://"):
 		return errors.New("is a URL, not a file; the broker's goes after --url") // It may hold a password.
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("%w; an argument names a file, so to send text, pipe it in", err)
 	case err == nil && info.IsDir():
 		return fmt.Errorf("%s is a directory; name the files in it", name)
 	}
