@@ -24,7 +24,9 @@ func TestBadUsageExitsWith2AndNamesEveryProblem(t *testing.T) {
 		want    []string
 	}{
 		{"unknown command", hostSim("sned"), []string{`"sned"`, "send"}},
-		{"unknown flag", q.get("--max-mesages", "1"), []string{"--max-mesages", "host-sim get --help"}},
+		{"unknown flag", q.get("--max-mesages", "1"), []string{"--max-mesages", "did you mean --max-messages?", "host-sim get --help"}},
+		{"a field's id as a flag", q.get("--receive_mode", "limited"), []string{"did you mean --receive-mode?"}},
+		{"one dash", q.get("-peek"), []string{"did you mean --peek?"}},
 		{"stray argument", q.get("--use-transaction", "false"), []string{"=false"}},
 		{"empty url", hostSim("get", "--url", "", "--destination", "q"), []string{"--url: is required"}},
 		{"no scheme", testConnection(deadAddress(t)), []string{"--url: must start with", "activemq://HOST:PORT"}},
