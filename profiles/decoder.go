@@ -40,9 +40,9 @@ func (d *Decoder) Decode(m *jms.Message) (Received, *jms.Error) {
 	case d.class != "" && m.Class != d.class && m.Class != jms.PlainMessage:
 		err = invalid("it is a %s, and the destination type %s takes a %s", m.Class, d.bodyType, d.class)
 	case r.Type == schemas.MapType:
-		r.Body = appendMap(nil, m.Entries, d.typed)
+		r.Body = documentOf(m.Entries, d.typed, appendMap)
 	case r.Type == schemas.StreamType:
-		r.Body = appendStream(nil, m.Entries, d.typed)
+		r.Body = documentOf(m.Entries, d.typed, appendStream)
 	case r.Type.IsXML():
 		err = checkXML(r.Body)
 	}

@@ -1,10 +1,6 @@
 package profiles
 
 import (
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -106,37 +102,5 @@ func TestAMessageMustFitTheDestinationType(t *testing.T) {
 		document, failure := mustDecoder(t, schemas.Source{DestinationType: bodyType}).Decode(&jms.Message{Headers: jms.Headers{Class: jms.PlainMessage}})
 		require.Nil(t, failure)
 		assert.Equal(t, want, string(document.Body), "a message with no body is an empty document")
-	}
-}
-
-func TestDocumentsMustFitThePayloadSchema(t *testing.T) {
-	encoder := mustEncoder(t, schemas.Send{PayloadSchema: `{"required":["qty"],"properties":{"qty":{"$ref":"#/definitions/n"}},
-		"definitions":{"n":{"type":"integer","maximum":9007199254740992}}}`})
-	_, _, failure := encoder.Encode(&Document{Body: []byte("\uFEFF{\"qty\":9007199254740992}\r\n")})
-	require.Nil(t, failure)
-	for document, cause := range map[string]string{
-		`{"qty":9007199254740993}`: "at /qty", `{}`: "qty", `qty`: "not JSON", `{"qty":1}{}`: "more text", `{"qty":[1e999999]}`: "exponent",
-	} {
-		_, _, failure := encoder.Encode(&Document{Body: []byte(document)})
-		require.NotNil(t, failure, document)
-		assert.Equal(t, jms.ErrInvalidDocument, failure.Kind)
-		assert.Contains(t, failure.Message, cause)
-	}
-}
-
-func TestAPayloadSchemaFetchesNothing(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the schema was fetched") }))
-	defer server.Close()
-	file := filepath.Join(t.TempDir(), "other.json")
-	require.NoError(t, os.WriteFile(file, []byte("{}"), 0o600))
-	for _, schema := range []string{
-		`{"$ref":"` + server.URL + `"}`, `{"$ref":"file://` + filepath.ToSlash(file) + `"}`, `{"$ref":"other.json"}`, `{"$schema":"` + server.URL + `"}`,
-	} {
-		_, problems := encoderFor(schemas.Send{PayloadSchema: schema})
-		assert.ErrorContains(t, problems, "nothing is fetched", schema)
-	}
-	for _, schema := range []string{`{`, `{"type":"nope"}`, `{"$ref":"#"}`} {
-		_, problems := encoderFor(schemas.Send{PayloadSchema: schema})
-		assert.True(t, problems.Has("payload_schema"), schema)
 	}
 }

@@ -1,8 +1,12 @@
 package profiles
 
 import (
+	"encoding/base64"
+	"encoding/json"
+	"math/rand/v2"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,6 +78,47 @@ func TestEnvelopesAsPeopleTypeThem(t *testing.T) {
 		require.NotNil(t, failure, line)
 		assert.Equal(t, jms.ErrInvalidDocument, failure.Kind)
 		assert.Contains(t, failure.Message, cause)
+	}
+}
+
+// The standard library is the judge, as quoting, Base64 and the UTF-8 check work on blocks of bytes with vector instructions.
+func TestBodiesOfEveryLengthSurviveAnEnvelope(t *testing.T) {
+	random, characters := rand.New(rand.NewPCG(7, 8)), []rune("\"\\/\b\f\n\r\t\x00\x1f\x7f<&é\u2028\uFFFD绿🍵")
+	for length := range 400 {
+		text, content := make([]rune, length), make([]byte, length)
+		for i := range length {
+			if text[i], content[i] = 'u', byte(random.Uint32()); random.IntN(1+length%40) == 0 {
+				text[i] = characters[random.IntN(len(characters))]
+			}
+		}
+		for bodyType, body := range map[schemas.DestinationType]string{schemas.TextType: string(text), schemas.BytesType: string(content)} {
+			written := body
+			if bodyType == schemas.BytesType {
+				written = base64.StdEncoding.EncodeToString(content)
+			}
+			ours := AppendEnvelope(nil, &Received{Type: bodyType, Body: []byte(body)}, false)
+			var read struct{ Body string }
+			require.NoError(t, json.Unmarshal(ours, &read))
+			require.Equal(t, written, read.Body)
+
+			theirs, err := json.Marshal(read)
+			require.NoError(t, err)
+			for _, line := range [][]byte{ours, theirs} {
+				before := string(line)
+				document, failure := ParseEnvelope(line, bodyType)
+				require.Nil(t, failure)
+				require.Equal(t, body, string(document.Body))
+				require.Equal(t, before, string(line))
+			}
+		}
+		damaged := append([]byte(string(text)), "tail"...)
+		damaged[random.IntN(len(damaged))] = byte(random.Uint32())
+		require.Equal(t, utf8.Valid(damaged), checkText(damaged) == nil)
+
+		misspelt := []byte(base64.StdEncoding.EncodeToString(damaged))
+		misspelt[random.IntN(len(misspelt))] = "*-_ .~"[length%6]
+		_, failure := ParseEnvelope([]byte(`{"body":"`+string(misspelt)+`"}`), schemas.BytesType)
+		require.NotNil(t, failure)
 	}
 }
 

@@ -1,8 +1,6 @@
 package profiles
 
 import (
-	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"math"
@@ -12,47 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/goccy/go-json/jsontext"
-	json "github.com/goccy/go-json/v2"
+	"github.com/segmentio/asm/base64"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
-
-const byteOrderMark = "\uFEFF"
-
-// typedValue is one element of the array form.
-type typedValue struct {
-	Key   *string        `json:"key"`
-	Type  string         `json:"type"`
-	Value jsontext.Value `json:"value"`
-}
-
-// lenient reads member names in any letter case, and refuses those that would be dropped.
-var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true))
-
-// jsonError words a failure of the JSON library for someone who wrote JSON, not Go.
-func jsonError(err error) error {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return fmt.Errorf("the key %q appears twice", syntax.JSONPointer.LastToken())
-		}
-		return fmt.Errorf("malformed JSON at byte %d: %w", syntax.ByteOffset+1, syntax.Err)
-	}
-	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
-		name := semantic.JSONPointer.LastToken()
-		if errors.Is(err, json.ErrUnknownName) {
-			return fmt.Errorf("the key %q is unknown", name)
-		}
-		if name != "" {
-			return fmt.Errorf("%q has the wrong kind of value", name)
-		}
-		return errors.New("a JSON object is expected")
-	}
-	return err
-}
-
-func trimJSON(document []byte) jsontext.Value {
-	return bytes.TrimSpace(bytes.TrimPrefix(document, []byte(byteOrderMark)))
-}
 
 // parseMap reads {"qty":3} or [{"key":"qty","type":"short","value":3}].
 func parseMap(document []byte) ([]jms.Entry, error) { return parseEntries(trimJSON(document), 1) }
@@ -61,91 +22,116 @@ func parseMap(document []byte) ([]jms.Entry, error) { return parseEntries(trimJS
 func parseStream(document []byte) ([]jms.Entry, error) { return parseItems(trimJSON(document), 1) }
 
 func parseEntries(raw jsontext.Value, depth int) ([]jms.Entry, error) {
-	if raw.Kind() != '{' && raw.Kind() != '[' {
+	flat := raw.Kind() == '{'
+	if !flat && raw.Kind() != '[' {
 		return nil, errors.New(`a JSON object is expected, such as {"qty":3}, or an array such as [{"key":"qty","type":"short","value":3}]`)
 	}
-	var entries []jms.Entry
-	err := eachElement(raw, func(key string, element jsontext.Value) error {
-		typed := typedValue{Key: &key, Value: element}
-		if raw.Kind() == '[' {
-			typed = typedValue{}
-			if err := json.Unmarshal(element, &typed, lenient); err != nil {
-				return fmt.Errorf("entry %d: %w", len(entries)+1, jsonError(err))
+	entries, err := collect(raw, func(r *jsonReader, key string, number int) (entry jms.Entry, err error) {
+		var element typedValue
+		if flat {
+			element.Key = key
+			if element.Value, err = r.value(); err != nil {
+				return entry, err
 			}
+		} else if element, err = readTypedValue(r); err != nil {
+			return entry, fmt.Errorf("entry %d: %w", number, err)
 		}
-		if typed.Key == nil || *typed.Key == "" {
-			return fmt.Errorf("entry %d has no key", len(entries)+1)
+		if entry.Key = element.Key; entry.Key == "" {
+			return entry, fmt.Errorf("entry %d has no key", number)
 		}
-		value, err := typed.parse(depth)
-		if err != nil {
-			return fmt.Errorf("%q: %w", *typed.Key, err)
+		if entry.Value, err = element.parse(depth); err != nil {
+			return entry, fmt.Errorf("%q: %w", entry.Key, err)
 		}
-		entries = append(entries, jms.Entry{Key: *typed.Key, Value: value})
-		return nil
+		return entry, nil
 	})
-	if err == nil && raw.Kind() == '[' {
-		err = checkUniqueKeys(entries)
+	if err != nil {
+		return nil, err
 	}
-	return entries, err
+	return entries, checkUniqueKeys(entries)
 }
 
 func parseItems(raw jsontext.Value, depth int) ([]jms.Entry, error) {
 	if raw.Kind() != '[' {
 		return nil, errors.New(`a JSON array is expected, such as [3,"x"] or [{"type":"short","value":3}]`)
 	}
-	var items []jms.Entry
-	err := eachElement(raw, func(_ string, element jsontext.Value) (err error) {
-		typed := typedValue{Value: element}
-		if element.Kind() == '{' {
-			typed = typedValue{}
-			err = jsonError(json.Unmarshal(element, &typed, lenient))
+	return collect(raw, func(r *jsonReader, _ string, number int) (item jms.Entry, err error) {
+		var element typedValue
+		if r.sees('{') {
+			element, err = readTypedValue(r)
+		} else {
+			element.Value, err = r.value()
 		}
-		var value jms.Value
 		if err == nil {
-			value, err = typed.parse(depth)
+			item.Value, err = element.parse(depth)
 		}
 		if err != nil {
-			return fmt.Errorf("item %d: %w", len(items)+1, err)
+			return item, fmt.Errorf("item %d: %w", number, err)
 		}
-		items = append(items, jms.Entry{Value: value})
-		return nil
+		return item, nil
 	})
-	return items, err
 }
 
-// eachElement visits the members of an object, or the elements of an array with no key.
-func eachElement(raw jsontext.Value, visit func(key string, element jsontext.Value) error) error {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(raw))
-	_, err := decoder.ReadToken()
-	for err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
-		var key string
-		if raw.Kind() == '{' {
-			var name jsontext.Token
-			if name, err = decoder.ReadToken(); err != nil {
-				break
-			}
-			key = name.String()
-		}
-		var element jsontext.Value
-		if element, err = decoder.ReadValue(); err != nil {
-			break
-		}
-		if err := visit(key, element); err != nil {
-			return err
-		}
+// collect reads an entry from each member of an object or array. It numbers them from 1.
+func collect(raw jsontext.Value, read func(r *jsonReader, key string, number int) (jms.Entry, error)) ([]jms.Entry, error) {
+	r := openJSON(raw, jsontext.AllowInvalidUTF8(false))
+	defer r.close()
+	err := r.each(func(key string) error {
+		entry, err := read(r, key, len(r.entries)+1)
+		r.entries = append(r.entries, entry)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_, err = decoder.ReadToken()
+	return append([]jms.Entry(nil), r.entries...), r.checkEnd()
+}
+
+// typedValue is one element of the array form. Its Value is JSON that the library has checked, or else empty.
+type typedValue struct{ Key, Type, Value string }
+
+// readTypedValue matches names in any letter case.
+func readTypedValue(r *jsonReader) (typedValue, error) {
+	if !r.sees('{') {
+		return typedValue{}, errNoObject
 	}
-	if err == nil && int(decoder.InputOffset()) < len(raw) {
-		return fmt.Errorf("more text follows the JSON value, after byte %d", decoder.InputOffset())
+	var written typedValue
+	err := r.each(func(name string) (err error) {
+		var member *string
+		switch strings.ToLower(name) {
+		case "key":
+			member = &written.Key
+		case "type":
+			member = &written.Type
+		case "value":
+			member = &written.Value
+		default:
+			return unknownKey(name)
+		}
+		if *member != "" {
+			return repeatedKey(name)
+		}
+		kind, _ := r.peek()
+		if *member, err = r.value(); err == nil && member != &written.Value && kind != '"' && kind != 'n' {
+			return wrongKind(name)
+		}
+		return err
+	})
+	if err != nil {
+		return typedValue{}, err
 	}
-	return jsonError(err)
+	return typedValue{Key: optionalText(written.Key), Type: optionalText(written.Type), Value: written.Value}, nil
+}
+
+func optionalText(raw string) string {
+	if raw == "" || raw == "null" {
+		return ""
+	}
+	return unquote(raw)
 }
 
 func checkUniqueKeys(entries []jms.Entry) error {
 	if key, found := firstRepeat(len(entries), func(i int) string { return entries[i].Key }); found {
-		return fmt.Errorf("the key %q appears twice", key)
+		return repeatedKey(key)
 	}
 	return nil
 }
@@ -157,68 +143,72 @@ var valueTypes = []jms.ValueType{
 }
 
 func (t typedValue) parse(depth int) (jms.Value, error) {
-	if t.Value == nil {
+	if t.Value == "" {
 		return jms.Value{}, errors.New("has no value")
 	}
 	if t.Type == "" {
 		return parseUntyped(t.Value)
 	}
-	at := slices.IndexFunc(valueTypes, func(known jms.ValueType) bool { return strings.EqualFold(known.String(), t.Type) })
+	name := strings.ToLower(t.Type)
+	at := slices.IndexFunc(valueTypes, func(known jms.ValueType) bool { return known.String() == name })
 	switch {
 	case at < 0:
 		return jms.Value{}, fmt.Errorf("the type %q is not one of %v", t.Type, valueTypes)
-	case t.Value.Kind() == 'n':
+	case t.Value == "null":
 		return jms.Value{}, nil
 	case valueTypes[at] != jms.TypeMap && valueTypes[at] != jms.TypeList:
 		return parseScalar(valueTypes[at], t.Value)
 	case depth > jms.MaxValueDepth:
 		return jms.Value{}, fmt.Errorf("values nest deeper than %d", jms.MaxValueDepth)
 	case valueTypes[at] == jms.TypeMap:
-		entries, err := parseEntries(t.Value, depth+1)
+		entries, err := parseEntries(jsontext.Value(t.Value), depth+1)
 		return jms.Map(entries), err
 	}
-	items, err := parseItems(t.Value, depth+1)
+	items, err := parseItems(jsontext.Value(t.Value), depth+1)
 	return jms.List(items), err
 }
 
 // parseUntyped never takes an integer through a float.
-func parseUntyped(raw jsontext.Value) (jms.Value, error) {
-	switch raw.Kind() {
+func parseUntyped(raw string) (jms.Value, error) {
+	switch raw[0] {
 	case 'n':
 		return jms.Value{}, nil
 	case 't', 'f':
-		return jms.Boolean(raw.Kind() == 't'), nil
+		return jms.Boolean(raw == "true"), nil
 	case '"':
-		return parseScalar(jms.TypeString, raw)
-	case '0':
-		if bytes.ContainsAny(raw, ".eE") {
-			return parseScalar(jms.TypeDouble, raw)
-		}
-		long, err := parseScalar(jms.TypeLong, raw)
-		if n := long.Int64(); n >= math.MinInt32 && n <= math.MaxInt32 {
-			return jms.Int(int32(n)), err
-		}
-		return long, err
-	default:
+		return jms.String(unquote(raw)), nil
+	case '{', '[':
 		return jms.Value{}, errors.New("JMS values are flat, so it cannot be an object or an array; send nested JSON as text")
 	}
+	if !isInteger(raw) {
+		return parseScalar(jms.TypeDouble, raw)
+	}
+	long, err := parseScalar(jms.TypeLong, raw)
+	if n := long.Int64(); n >= math.MinInt32 && n <= math.MaxInt32 {
+		return jms.Int(int32(n)), err
+	}
+	return long, err
+}
+
+// isInteger reports whether a JSON number is written with neither a fraction nor an exponent.
+func isInteger[T string | []byte](number T) bool {
+	for i := range len(number) {
+		if b := number[i]; b == '.' || b == 'e' || b == 'E' {
+			return false
+		}
+	}
+	return true
 }
 
 // parseScalar also takes a number or a boolean inside a string, as low-code mappers write them.
-func parseScalar(kind jms.ValueType, raw jsontext.Value) (jms.Value, error) {
-	text, quoted := string(raw), raw.Kind() == '"'
+func parseScalar(kind jms.ValueType, raw string) (jms.Value, error) {
+	text, quoted := raw, raw[0] == '"'
 	if quoted {
-		if text = text[1 : len(text)-1]; strings.Contains(text, `\`) {
-			unquoted, err := jsontext.AppendUnquote(nil, raw)
-			if err != nil {
-				return jms.Value{}, jsonError(err)
-			}
-			text = string(unquoted)
-		}
+		text = unquote(raw)
 	}
 	value, ok := scalarOf(kind, text, quoted)
-	if !ok || raw.Kind() == '{' || raw.Kind() == '[' {
-		return jms.Value{}, fmt.Errorf("%.40s does not fit the type %s", string(raw), kind)
+	if !ok || raw[0] == '{' || raw[0] == '[' {
+		return jms.Value{}, fmt.Errorf("%.40s does not fit the type %s", raw, kind)
 	}
 	return value, nil
 }

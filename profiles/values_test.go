@@ -53,6 +53,8 @@ func TestBadMapsNameTheirCause(t *testing.T) {
 		`[{"key":"v","type":"char","value":"😀"}]`:   "does not fit the type char",
 		`[{"key":"v","type":"bytes","value":"*"}]`:  "does not fit the type bytes",
 		`[{"key":"v","type":"string","value":[]}]`:  "does not fit the type string",
+		`[{"key":"v","value":1,"Value":2}]`:         `"Value" appears twice`, `[{"key":1,"value":1}]`: `"key" has the wrong kind`,
+		`[{"key":"v","value":"\ud83c"}]`: "surrogate", `{"v":1,"\u0076":2}`: `"v" appears twice`, `[{"key":"v","value":1]`: "malformed JSON at byte 22",
 		nested: "nest deeper",
 	} {
 		_, err := parseMap([]byte(document))

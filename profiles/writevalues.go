@@ -2,12 +2,14 @@ package profiles
 
 import (
 	"bytes"
-	"encoding/base64"
 	"math"
+	"slices"
 	"strconv"
+	"sync"
 	"unicode/utf16"
 
 	"github.com/goccy/go-json/jsontext"
+	"github.com/segmentio/asm/base64"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
@@ -15,6 +17,16 @@ import (
 // AppendProperties writes properties as JSON: flat, or in the array form that keeps their types.
 func AppendProperties(out []byte, properties []jms.Entry, typed bool) []byte {
 	return appendMap(out, properties, typed)
+}
+
+var drafts = sync.Pool{New: func() any { return new([]byte) }}
+
+// documentOf writes a map or a stream with one allocation, of the size that it turns out to need.
+func documentOf(entries []jms.Entry, typed bool, appendEntries func([]byte, []jms.Entry, bool) []byte) []byte {
+	draft, _ := drafts.Get().(*[]byte)
+	defer drafts.Put(draft)
+	*draft = appendEntries((*draft)[:0], entries, typed)
+	return bytes.Clone(*draft)
 }
 
 func appendMap(out []byte, entries []jms.Entry, typed bool) []byte {
@@ -100,7 +112,7 @@ func appendFloat(out []byte, f float64, bits int) []byte {
 		return append(out, `"-Infinity"`...)
 	}
 	start := len(out)
-	if out = jsontext.AppendFloat(out, f, bits); !bytes.ContainsAny(out[start:], ".e") {
+	if out = jsontext.AppendFloat(out, f, bits); isInteger(out[start:]) {
 		out = append(out, ".0"...)
 	}
 	return out
@@ -112,5 +124,8 @@ func appendString[T string | []byte](out []byte, text T) []byte {
 }
 
 func appendBase64(out, content []byte) []byte {
-	return append(base64.StdEncoding.AppendEncode(append(out, '"'), content), '"')
+	length := base64.StdEncoding.EncodedLen(len(content))
+	out = append(slices.Grow(out, length+len(`""`)), '"')
+	base64.StdEncoding.Encode(out[len(out):][:length], content)
+	return append(out[:len(out)+length], '"')
 }

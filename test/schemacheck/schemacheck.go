@@ -3,10 +3,9 @@ package schemacheck
 
 import (
 	"bytes"
-	"encoding/json"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v5"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/require"
 	"github.com/xeipuuv/gojsonschema"
 )
@@ -21,8 +20,9 @@ type Schema struct {
 func Compile(t testing.TB, source []byte) *Schema {
 	t.Helper()
 	compiler := jsonschema.NewCompiler()
-	compiler.Draft = jsonschema.Draft7
-	require.NoError(t, compiler.AddResource("memory:///schema", bytes.NewReader(source)))
+	compiler.DefaultDraft(jsonschema.Draft7)
+	compiler.AssertContent()
+	require.NoError(t, compiler.AddResource("memory:///schema", parse(t, source)))
 	first, err := compiler.Compile("memory:///schema")
 	require.NoError(t, err)
 
@@ -36,14 +36,17 @@ func Compile(t testing.TB, source []byte) *Schema {
 // Fits reports whether a JSON document fits, and fails the test if the validators disagree.
 func (s *Schema) Fits(t testing.TB, document []byte) bool {
 	t.Helper()
-	decoder := json.NewDecoder(bytes.NewReader(document))
-	decoder.UseNumber()
-	var instance any
-	require.NoError(t, decoder.Decode(&instance))
-	firstErr := s.first.Validate(instance)
+	firstErr := s.first.Validate(parse(t, document))
 
 	result, err := s.second.Validate(gojsonschema.NewBytesLoader(document))
 	require.NoError(t, err)
 	require.Equal(t, firstErr == nil, result.Valid(), "the validators disagree on %s: %v; %v", document, firstErr, result.Errors())
 	return result.Valid()
+}
+
+func parse(t testing.TB, source []byte) any {
+	t.Helper()
+	parsed, err := jsonschema.UnmarshalJSON(bytes.NewReader(source))
+	require.NoError(t, err)
+	return parsed
 }

@@ -1,83 +1,17 @@
 package profiles
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/goccy/go-json/jsontext"
-	json "github.com/goccy/go-json/v2"
+	"github.com/goccy/go-json/v2"
+	"github.com/segmentio/asm/base64"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
-
-// AppendEnvelope writes a document with its headers as one JSON object, on one line.
-// typed must be the typed_values that r was received with.
-func AppendEnvelope(out []byte, r *Received, typed bool) []byte {
-	out = appendString(append(out, `{"destinationType":`...), string(r.Type))
-	out = append(out, `,"body":`...)
-	switch r.Type {
-	case schemas.MapType, schemas.StreamType:
-		out = append(out, r.Body...)
-	case schemas.BytesType:
-		out = appendBase64(out, r.Body)
-	default:
-		out = appendString(out, r.Body)
-	}
-	if len(r.Properties) > 0 {
-		out = AppendProperties(append(out, `,"properties":`...), r.Properties, typed)
-	}
-	out = appendHeader(out, `,"correlationId":`, r.CorrelationID)
-	out = appendHeader(out, `,"messageType":`, r.MessageType)
-	out = appendHeader(out, `,"senderId":`, r.SenderID)
-	out = appendHeader(out, `,"messageClass":`, string(r.Class))
-	out = strconv.AppendInt(append(out, `,"priority":`...), int64(r.Priority), 10)
-	out = appendHeader(out, `,"deliveryMode":`, string(r.DeliveryMode))
-	out = appendHeader(out, `,"replyTo":`, r.ReplyTo.String())
-	out = appendHeader(out, `,"destination":`, r.Destination.String())
-	out = appendHeader(out, `,"messageId":`, r.MessageID)
-	out = strconv.AppendInt(append(out, `,"timestamp":`...), r.Timestamp, 10)
-	out = strconv.AppendInt(append(out, `,"expirationTime":`...), r.Expiration, 10)
-	out = strconv.AppendBool(append(out, `,"redelivered":`...), r.Redelivered)
-	out = strconv.AppendInt(append(out, `,"deliveryCount":`...), int64(r.DeliveryCount), 10)
-	return append(out, '}')
-}
-
-// AppendSendResult writes Send's output document, or the error in its place.
-func AppendSendResult(out []byte, r *SendResult) []byte {
-	if r.Err != nil {
-		return AppendError(out, r.Err)
-	}
-	out = appendString(append(out, `{"messageId":`...), r.MessageID)
-	out = appendHeader(out, `,"destination":`, r.Destination)
-	out = appendHeader(out, `,"destinationType":`, string(r.Type))
-	return append(out, '}')
-}
-
-// AppendMoveResult writes Move's output document, or the error in its place.
-func AppendMoveResult(out []byte, r *MoveResult) []byte {
-	if out = AppendSendResult(out, &r.SendResult); r.Err != nil {
-		return out
-	}
-	return append(appendHeader(out[:len(out)-len("}")], `,"sourceMessageId":`, r.SourceMessageID), '}')
-}
-
-// AppendError writes the line that stands for a failed document.
-func AppendError(out []byte, err *jms.Error) []byte {
-	out = appendString(append(out, `{"error":{"kind":`...), string(err.Kind))
-	out = appendString(append(out, `,"message":`...), err.Message)
-	return append(appendHeader(out, `,"code":`, err.Code), "}}"...)
-}
-
-func appendHeader(out []byte, name, value string) []byte {
-	if value == "" {
-		return out
-	}
-	return appendString(append(out, name...), value)
-}
 
 type envelope struct {
 	DestinationType string         `json:"destinationType"`
@@ -103,6 +37,9 @@ type envelope struct {
 	DeliveryCount  jsontext.Value `json:"deliveryCount"`
 }
 
+// lenient reads member names in any letter case, and refuses those that would be dropped.
+var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), json.RejectUnknownMembers(true))
+
 // ParseEnvelope reads what AppendEnvelope writes, and the keys that only a send has. bodyType says how to read
 // the body of an envelope that names neither its type nor its class.
 func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jms.Error) {
@@ -111,7 +48,7 @@ func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jm
 		return Document{}, invalid("the envelope cannot be read: %v", jsonError(err))
 	}
 	if e == nil {
-		return Document{}, invalid("the envelope cannot be read: a JSON object is expected")
+		return Document{}, invalid("the envelope cannot be read: %v", errNoObject)
 	}
 	d, err := e.document(bodyType)
 	if err != nil {
@@ -166,6 +103,7 @@ func choose[T ~string](member *T, name, text string, values ...T) (err error) {
 
 func isAbsent(raw jsontext.Value) bool { return raw == nil || raw.Kind() == 'n' }
 
+// envelopeBody takes over raw.
 func envelopeBody(raw jsontext.Value, bodyType schemas.DestinationType) ([]byte, error) {
 	switch {
 	case isAbsent(raw):
@@ -175,12 +113,14 @@ func envelopeBody(raw jsontext.Value, bodyType schemas.DestinationType) ([]byte,
 	case raw.Kind() != '"':
 		return nil, fmt.Errorf(`the body of a %s document must be a JSON string; for a map, add "destinationType":"map"`, bodyType)
 	}
-	body, err := jsontext.AppendUnquote(nil, raw)
-	if err != nil || bodyType != schemas.BytesType {
-		return body, err
+	text := unescape(raw[1 : len(raw)-1])
+	if bodyType != schemas.BytesType {
+		return text, nil
 	}
-	if body, err = base64.StdEncoding.AppendDecode(nil, body); err != nil {
-		return nil, fmt.Errorf("the body of a bytes document must be Base64: %w", err)
+	body := make([]byte, base64.StdEncoding.DecodedLen(len(text)))
+	length, err := base64.StdEncoding.Decode(body, text)
+	if err != nil {
+		return nil, errors.New("the body of a bytes document must be Base64, in the standard alphabet and with padding")
 	}
-	return body, nil
+	return body[:length], nil
 }

@@ -1,0 +1,73 @@
+package profiles
+
+import (
+	"strconv"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// AppendEnvelope writes a document with its headers as one JSON object, on one line.
+// typed must be the typed_values that r was received with.
+func AppendEnvelope(out []byte, r *Received, typed bool) []byte {
+	out = appendString(append(out, `{"destinationType":`...), string(r.Type))
+	out = append(out, `,"body":`...)
+	switch r.Type {
+	case schemas.MapType, schemas.StreamType:
+		out = append(out, r.Body...)
+	case schemas.BytesType:
+		out = appendBase64(out, r.Body)
+	default:
+		out = appendString(out, r.Body)
+	}
+	if len(r.Properties) > 0 {
+		out = AppendProperties(append(out, `,"properties":`...), r.Properties, typed)
+	}
+	out = appendHeader(out, `,"correlationId":`, r.CorrelationID)
+	out = appendHeader(out, `,"messageType":`, r.MessageType)
+	out = appendHeader(out, `,"senderId":`, r.SenderID)
+	out = appendHeader(out, `,"messageClass":`, string(r.Class))
+	out = strconv.AppendInt(append(out, `,"priority":`...), int64(r.Priority), 10)
+	out = appendHeader(out, `,"deliveryMode":`, string(r.DeliveryMode))
+	out = appendHeader(out, `,"replyTo":`, r.ReplyTo.String())
+	out = appendHeader(out, `,"destination":`, r.Destination.String())
+	out = appendHeader(out, `,"messageId":`, r.MessageID)
+	out = strconv.AppendInt(append(out, `,"timestamp":`...), r.Timestamp, 10)
+	out = strconv.AppendInt(append(out, `,"expirationTime":`...), r.Expiration, 10)
+	out = strconv.AppendBool(append(out, `,"redelivered":`...), r.Redelivered)
+	out = strconv.AppendInt(append(out, `,"deliveryCount":`...), int64(r.DeliveryCount), 10)
+	return append(out, '}')
+}
+
+// AppendSendResult writes Send's output document, or the error in its place.
+func AppendSendResult(out []byte, r *SendResult) []byte {
+	if r.Err != nil {
+		return AppendError(out, r.Err)
+	}
+	out = appendString(append(out, `{"messageId":`...), r.MessageID)
+	out = appendHeader(out, `,"destination":`, r.Destination)
+	out = appendHeader(out, `,"destinationType":`, string(r.Type))
+	return append(out, '}')
+}
+
+// AppendMoveResult writes Move's output document, or the error in its place.
+func AppendMoveResult(out []byte, r *MoveResult) []byte {
+	if out = AppendSendResult(out, &r.SendResult); r.Err != nil {
+		return out
+	}
+	return append(appendHeader(out[:len(out)-len("}")], `,"sourceMessageId":`, r.SourceMessageID), '}')
+}
+
+// AppendError writes the line that stands for a failed document.
+func AppendError(out []byte, err *jms.Error) []byte {
+	out = appendString(append(out, `{"error":{"kind":`...), string(err.Kind))
+	out = appendString(append(out, `,"message":`...), err.Message)
+	return append(appendHeader(out, `,"code":`, err.Code), "}}"...)
+}
+
+func appendHeader(out []byte, name, value string) []byte {
+	if value == "" {
+		return out
+	}
+	return appendString(append(out, name...), value)
+}
