@@ -23,8 +23,7 @@ func (p *parser) refusePasswords(settings Settings) Settings {
 	for _, setting := range settings {
 		for _, password := range PasswordsIn(setting.Text) {
 			if !strings.HasPrefix(password, "${") {
-				p.problems.Addf(setting.At, "has a password in a URL, and a secret does not belong in a process file; "+
-					"give the connection username and password_env, or write ${name} for one of the secrets")
+				p.problems.Addf(setting.At, "has a password in a URL, and a secret does not belong in a process file; a connection takes password_env or password_file")
 			}
 		}
 	}

@@ -27,6 +27,7 @@ func (c *compiler) compileConnection(declared process.Connection) *connection {
 			f.fixed[i].Text = c.path(value.Text)
 		}
 	}
+	c.secrets.addPasswordsIn(f.fixed.Get("url"))
 	for _, field := range fields {
 		// The plugin reads these itself. They are read here to be masked.
 		if env := f.fixed.Get(field.ID + "_env"); field.Secret && env != "" {

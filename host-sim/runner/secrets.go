@@ -23,7 +23,7 @@ func (s *secrets) add(value string) {
 	slices.SortFunc(*s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 }
 
-// addPasswordsIn takes the passwords of URLs, which can come only from outside the file.
+// addPasswordsIn takes the password of each URL in text.
 func (s *secrets) addPasswordsIn(text string) {
 	for _, written := range process.PasswordsIn(text) {
 		meant, _ := url.PathUnescape(written) // A faulty one has only its written form.
