@@ -1,27 +1,52 @@
 package profiles
 
-import "github.com/jms-connector/jms-connector/schemas"
+import (
+	"sync"
+
+	"github.com/jms-connector/jms-connector/schemas"
+)
+
+// overrides is a schemas.Form of only those fields of Send that have a value, so that no default is filled in.
+type overrides struct {
+	send       schemas.Send
+	all, given []schemas.Binding
+}
+
+func (o *overrides) Bindings() []schemas.Binding { return o.given }
+
+// overridesPool keeps the bindings, which cost more to declare than a document does to send.
+var overridesPool = sync.Pool{New: func() any {
+	o := new(overrides)
+	o.all = o.send.Bindings()
+	return o
+}}
+
+func decodeOverrides(values schemas.Values) (schemas.Send, schemas.Problems) {
+	o := overridesPool.Get().(*overrides)
+	defer overridesPool.Put(o)
+	o.send, o.given = schemas.Send{}, o.given[:0]
+	for i := range o.all {
+		if values.Get(o.all[i].Field.ID) != "" {
+			o.given = append(o.given, o.all[i])
+		}
+	}
+	problems := schemas.Decode(values, o)
+	return o.send, problems
+}
 
 // DocumentOf reads values as Send's own settings are read, for a host that fills in the overridable
 // fields for each document. The document has no body, and overrides only what the values set.
 func DocumentOf(values schemas.Values) (Document, error) {
-	var s schemas.Send
-	problems := schemas.Decode(values, &s)
+	s, problems := decodeOverrides(values)
 	d := Document{
-		Destination: s.Destination, Type: s.DestinationType, Class: s.MessageClass, CorrelationID: s.CorrelationID,
-		MessageType: s.MessageType, SenderID: s.SenderID, ReplyTo: s.ReplyTo, GroupID: s.GroupID,
-	}
-	if values.Get("priority") != "" {
-		d.Priority = s.Priority
+		Destination: s.Destination, Type: s.DestinationType, Class: s.MessageClass, CorrelationID: s.CorrelationID, MessageType: s.MessageType,
+		SenderID: s.SenderID, ReplyTo: s.ReplyTo, GroupID: s.GroupID, Priority: s.Priority, DeliveryMode: s.DeliveryMode,
 	}
 	if values.Get("time_to_live") != "" {
-		d.TimeToLive = &s.TimeToLive
+		d.TimeToLive = new(s.TimeToLive)
 	}
 	if values.Get("delivery_delay") != "" {
-		d.DeliveryDelay = &s.DeliveryDelay
-	}
-	if values.Get("delivery_mode") != "" {
-		d.DeliveryMode = s.DeliveryMode
+		d.DeliveryDelay = new(s.DeliveryDelay)
 	}
 	if s.CustomProperties != "" {
 		var err error

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"bytes"
 	"encoding/json"
 	"net/url"
 	"strings"
@@ -73,6 +74,28 @@ func TestAValueMayFollowWhatIsClosed(t *testing.T) {
 func TestJSONInAnotherEncodingIsRefused(t *testing.T) {
 	_, err := ParseJSON([]byte("{\"name\":\"M\xfcller\"}"))
 	assert.ErrorIs(t, err, ErrNotUTF8)
+}
+
+func FuzzJSONIsReadAsTheStandardLibraryReadsIt(f *testing.F) {
+	for _, seed := range []string{`{"a":[1,-2.5e3,true,null,{},[]],"a":"\ud800é"}`, `[1,]`, `{"a"}`, `{"a":1`, `[}`, `1 2`, ``, strings.Repeat("[", 20_000)} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, document []byte) {
+		original := string(document)
+		value, err := ParseJSON(document)
+		_, _ = ParseJSON([]byte(`{"the next document":"must not show in this one"}`))
+		require.Equal(t, original, string(document))
+		document = bytes.TrimPrefix(document, []byte("\ufeff"))
+		require.Equal(t, json.Valid(document) && utf8.Valid(document), err == nil, "%v", err)
+		var wanted, got Value
+		if err != nil || json.Unmarshal(document, &wanted) != nil { // A number may be beyond a float.
+			return
+		}
+		written, err := appendJSON(nil, value, false)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(written, &got))
+		assert.Equal(t, wanted, got)
+	})
 }
 
 func FuzzAValueStaysInItsPartOfAURL(f *testing.F) {
