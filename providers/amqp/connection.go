@@ -10,6 +10,7 @@ import (
 	goamqp "github.com/Azure/go-amqp"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 type connection struct {
@@ -40,9 +41,7 @@ func (c *connection) Done() <-chan struct{} { return c.conn.Done() }
 
 // Err is always ErrUnavailable, whatever reason the broker gave, as another connection may fare better.
 func (c *connection) Err() error {
-	select {
-	case <-c.Done():
-	default:
+	if !signals.IsClosed(c.Done()) {
 		return nil
 	}
 	if err := c.conn.Err(); err != nil && !c.socket.graceful.Load() {

@@ -9,6 +9,7 @@ import (
 	goamqp "github.com/Azure/go-amqp"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/deliveries"
 )
 
 var errNoTransactions = jms.Errorf(jms.ErrUnsupported, "the amqp provider has no transactions")
@@ -72,17 +73,17 @@ func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 	if err := cmp.Or(c.usable(), ctx.Err()); err != nil {
 		return nil, err
 	}
-	var deliveries []jms.Delivery
-	for len(deliveries) == 0 || c.in.waiting() > 0 {
+	var taken []jms.Delivery
+	for len(taken) == 0 || c.in.waiting() > 0 {
 		next, err := c.take(ctx)
-		if err != nil && len(deliveries) == 0 {
+		if err != nil && len(taken) == 0 {
 			return nil, err
 		} else if err != nil {
 			break
 		}
-		deliveries = append(deliveries, next)
+		taken = append(taken, next)
 	}
-	return deliveries, nil
+	return taken, nil
 }
 
 func (c *consumer) take(ctx context.Context) (jms.Delivery, error) {
@@ -151,12 +152,9 @@ func (c *consumer) settle(ctx context.Context, tags []jms.Tag, outcome func(cont
 func (c *consumer) claim(tags []jms.Tag) ([]*goamqp.Message, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	tags = slices.Compact(slices.Sorted(slices.Values(tags)))
-	handles := make([]*goamqp.Message, len(tags))
-	for i, tag := range tags {
-		if handles[i] = c.out[tag]; handles[i] == nil {
-			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
-		}
+	handles, err := deliveries.LookUp(c.out, tags)
+	if err != nil {
+		return nil, err
 	}
 	for _, tag := range tags {
 		delete(c.out, tag)

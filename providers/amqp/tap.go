@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/providers/amqp/wire"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 // sessionWindow is the number of frames that go-amqp announces as either window of a session.
@@ -32,13 +33,6 @@ type tap struct {
 	// arrived is the number of whole messages so far, and partial the length of the next.
 	arrived uint64
 	partial int
-}
-
-func (t *tap) signal() {
-	select {
-	case t.changed <- struct{}{}:
-	default:
-	}
 }
 
 func (t *tap) attaching(f *wire.Frame) {
@@ -72,7 +66,7 @@ func (t *tap) transferred(f *wire.Frame) (before int) {
 			t.limit++
 			t.flow(t.draining)
 		}
-		t.signal()
+		signals.Wake(t.changed)
 	}
 	return before
 }
@@ -95,7 +89,7 @@ func (t *tap) flowed(f *wire.Frame) bool {
 	count := f.Fields.At(wire.FlowDeliveryCount)
 	if !count.IsNull() && t.partial == 0 && int32(uint32(count.Uint())-t.count) > 0 {
 		t.count = uint32(count.Uint())
-		t.signal()
+		signals.Wake(t.changed)
 	}
 	// The library knows nothing of our credit, and would answer with none, or with four billion.
 	echo := f.Fields.At(wire.FlowEcho).Bool()
@@ -110,7 +104,7 @@ func (t *tap) end() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.ended = true
-	t.signal()
+	signals.Wake(t.changed)
 }
 
 // tapState is a link at one moment.

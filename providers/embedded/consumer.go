@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 // consumer fetches nothing ahead: a message is claimed only by the Receive or Poll that returns it.
@@ -96,10 +97,7 @@ func (c *consumer) changeRoom(change func()) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	change()
-	select {
-	case c.roomChanged <- struct{}{}:
-	default:
-	}
+	signals.Wake(c.roomChanged)
 }
 
 func (c *consumer) room() int {

@@ -3,7 +3,6 @@ package oracleaq
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -14,15 +13,13 @@ import (
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/jms/selector"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 const (
 	// A dequeue that waits could not be called off, so an empty queue is asked again after a pause that doubles.
 	firstPause   = 5 * time.Millisecond
 	longestPause = 250 * time.Millisecond
-
-	savepointSQL = `savepoint before_relay`
-	undoRelaySQL = `rollback to savepoint before_relay`
 )
 
 // consumer dequeues each message in a transaction that stays open until the message is settled. Each delivery has a
@@ -107,10 +104,7 @@ func (k *consumer) change(do func()) error {
 	k.state.Lock()
 	defer k.state.Unlock()
 	do()
-	select {
-	case k.wake <- struct{}{}:
-	default:
-	}
+	signals.Wake(k.wake)
 	return k.usable()
 }
 
@@ -130,8 +124,8 @@ func (k *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
 		}
 		var later <-chan time.Time
 		if room {
-			if deliveries, err := k.Poll(ctx); err != nil || len(deliveries) > 0 {
-				return deliveries, err
+			if taken, err := k.Poll(ctx); err != nil || len(taken) > 0 {
+				return taken, err
 			}
 			later = time.After(pause)
 		}
@@ -215,87 +209,6 @@ func (k *consumer) deliver(m *jms.Message) []jms.Delivery {
 		k.next = nil
 	}
 	return []jms.Delivery{{Message: m, Tag: k.lastTag}}
-}
-
-// sessionsOf gives the sessions whose commits settle exactly these deliveries.
-func (k *consumer) sessionsOf(tags []jms.Tag) ([]*session, error) {
-	k.state.Lock()
-	defer k.state.Unlock()
-	if err := k.usable(); err != nil {
-		return nil, err
-	}
-	var sessions []*session
-	distinct := slices.Compact(slices.Sorted(slices.Values(tags)))
-	for _, tag := range distinct {
-		if k.out[tag] == nil {
-			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
-		}
-		sessions = append(sessions, k.out[tag])
-	}
-	if k.shared && len(distinct) > 0 && len(distinct) < len(k.out) {
-		return nil, jms.RolledBack(errors.New("a commit would also have settled other messages of its session"))
-	}
-	return slices.Compact(sessions), nil
-}
-
-func (k *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
-	return k.Commit(context.WithoutCancel(ctx), tags)
-}
-
-func (k *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
-	_, err := k.Relay(ctx, tags, nil)
-	return err
-}
-
-func (k *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Message) (ids []string, err error) {
-	k.turn.Lock()
-	defer k.turn.Unlock()
-	sessions, err := k.sessionsOf(tags)
-	switch {
-	case err != nil:
-	case ctx.Err() != nil:
-		err = jms.RolledBack(ctx.Err())
-	case len(messages) > 0 && len(sessions) != 1:
-		err = jms.Errorf(jms.ErrRejected, "a commit that publishes must cover one session, not %d", len(sessions))
-	case len(messages) > 0:
-		ids, err = k.enqueueAll(ctx, sessions[0], messages)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, s := range sessions {
-		if err := s.commit(); err != nil && i > 0 {
-			return nil, jms.Unconfirmed("the commit of every message", err)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	_ = k.change(func() { // The commits stand, whatever has become of the link.
-		for _, tag := range tags {
-			delete(k.out, tag)
-		}
-		if !k.shared {
-			for _, s := range sessions {
-				k.giveBack(s)
-			}
-		}
-	})
-	return ids, nil
-}
-
-// enqueueAll leaves the transaction as it was unless every message is taken.
-func (k *consumer) enqueueAll(ctx context.Context, s *session, messages []*jms.Message) ([]string, error) {
-	if err := s.work(savepointSQL); err != nil {
-		return nil, err
-	}
-	ids, err := k.enqueue(ctx, s, messages)
-	if err != nil {
-		if stuck := s.work(undoRelaySQL); stuck != nil {
-			k.fail(stuck)
-			return nil, k.Err()
-		}
-	}
-	return ids, err
 }
 
 // Close cannot spare a message that nobody saw: AQ counts every dequeue that is rolled back.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 var abilityCases = []testCase{
@@ -51,30 +52,21 @@ func declaredAbilities(f *fixture) {
 	}
 }
 
-func isDone(connection jms.Connection) bool {
-	select {
-	case <-connection.Done():
-		return true
-	default:
-		return false
-	}
-}
-
 func connectionDone(f *fixture) {
 	connection := f.dial("")
 	early := connection.Done()
 	f.open(connection, jms.Source{Destination: f.queue}).close()
 	f.NoError(f.newProducer(connection).Close(f.ctx))
-	f.False(isDone(connection), "it outlives its consumers and producers")
+	f.False(signals.IsClosed(connection.Done()), "it outlives its consumers and producers")
 	f.NoError(connection.Close(f.ctx))
-	f.True(isDone(connection))
+	f.True(signals.IsClosed(connection.Done()))
 	select {
 	case <-early:
 	case <-f.ctx.Done():
 		f.Fail("the channel that was taken before Close is still open")
 	}
 	f.ErrorIs(connection.Err(), jms.ErrUnavailable)
-	f.False(isDone(f.connection), "another connection lives on")
+	f.False(signals.IsClosed(f.connection.Done()), "another connection lives on")
 }
 
 func (f *fixture) unsubscribe(connection jms.Connection, subscription string) error {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -52,15 +53,6 @@ type connection struct {
 type link struct{ established, broken chan struct{} }
 
 func newLink() *link { return &link{established: make(chan struct{}), broken: make(chan struct{})} }
-
-func isClosed(signal chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
-}
 
 func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
 	var problems schemas.Problems
@@ -134,12 +126,12 @@ func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp
 		ccsmp.UnsubscribeConfirmed, ccsmp.UnsubscribeRefused:
 		c.confirmations.answer(tag, cause)
 	case ccsmp.SessionUp, ccsmp.SessionResumed:
-		if !isClosed(c.link.established) {
+		if !signals.IsClosed(c.link.established) {
 			close(c.link.established)
 			go c.sweep()
 		}
 	case ccsmp.SessionInterrupted:
-		if isClosed(c.link.established) {
+		if signals.IsClosed(c.link.established) {
 			close(c.link.broken)
 			c.link = newLink()
 			clear(c.provisioned) // It may lead to another broker.
@@ -161,7 +153,7 @@ func (c *connection) currentLink() *link {
 func (c *connection) can(capability string) bool {
 	on, able := c.currentLink(), true
 	_ = c.use(func() error { // The next call meets the same failure.
-		able = !isClosed(on.established) || c.session.Can(capability) || isClosed(on.broken)
+		able = !signals.IsClosed(on.established) || c.session.Can(capability) || signals.IsClosed(on.broken)
 		return nil
 	})
 	return able
@@ -170,7 +162,7 @@ func (c *connection) can(capability string) bool {
 func (c *connection) Broker() string { return c.broker }
 
 func (c *connection) Err() error {
-	if isClosed(c.done) {
+	if signals.IsClosed(c.done) {
 		return c.failure
 	}
 	return nil

@@ -3,18 +3,10 @@
 package solace
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"sync"
-	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
-
-// minPollWait is how long Poll waits, on top of two round trips. Solace never says that an endpoint is empty.
-const minPollWait = 250 * time.Millisecond
 
 func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
 	if err := c.Err(); err != nil {
@@ -40,136 +32,4 @@ func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Co
 		}
 		return newFlowConsumer(t, source)
 	})
-}
-
-// ledger is what the kinds of consumer share: the deliveries that are out, each with the kind's own means to settle it.
-type ledger[Handle any] struct {
-	*tenancy
-	source   jms.Source
-	pollWait time.Duration
-	// changed wakes Receive.
-	changed chan struct{}
-
-	mu        sync.Mutex
-	window    int
-	lastTag   jms.Tag
-	unsettled map[jms.Tag]Handle
-	// ready holds the deliveries that Receive has not yet returned.
-	ready      []jms.Delivery
-	readyBytes int
-}
-
-func newLedger[Handle any](t *tenancy, source jms.Source) *ledger[Handle] {
-	return &ledger[Handle]{
-		tenancy: t, source: source, window: source.Window, pollWait: minPollWait,
-		changed: make(chan struct{}, 1), unsettled: map[jms.Tag]Handle{},
-	}
-}
-
-func (l *ledger[Handle]) wake() {
-	select {
-	case l.changed <- struct{}{}:
-	default:
-	}
-}
-
-// arrive copies a message out of the library, and gives the bytes that now wait for Receive.
-func (l *ledger[Handle]) arrive(native ccsmp.Message, receipt ccsmp.Receipt, handle Handle) (waiting int) {
-	m := fromNative(native, receipt)
-	defer l.wake()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.lastTag++
-	l.unsettled[l.lastTag] = handle
-	l.ready, l.readyBytes = append(l.ready, jms.Delivery{Message: m, Tag: l.lastTag}), l.readyBytes+m.Size()
-	return l.readyBytes
-}
-
-// take removes up to most of the ready deliveries.
-func (l *ledger[Handle]) take(most int) []jms.Delivery {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	taken := slices.Clone(l.ready[:min(most, len(l.ready))])
-	for _, delivery := range taken {
-		l.readyBytes -= delivery.Message.Size()
-	}
-	clear(l.ready[:len(taken)])
-	l.ready = l.ready[len(taken):]
-	return taken
-}
-
-// await is one wait of Receive. It returns nil when there may be something new.
-func (l *ledger[Handle]) await(ctx context.Context) error {
-	select {
-	case <-l.changed:
-	case <-l.link.broken:
-	case <-l.ended:
-	case <-l.connection.done:
-	case <-ctx.Done():
-	}
-	return cmp.Or(ctx.Err(), l.err())
-}
-
-// awaitReady takes up to most deliveries, once there is one.
-func (l *ledger[Handle]) awaitReady(ctx context.Context, most int) ([]jms.Delivery, error) {
-	err := cmp.Or(ctx.Err(), l.err())
-	for ; err == nil; err = l.await(ctx) {
-		if deliveries := l.take(most); len(deliveries) > 0 {
-			return deliveries, nil
-		}
-	}
-	return nil, err
-}
-
-// poll gives a receive the wait of a Poll.
-func (l *ledger[Handle]) poll(ctx context.Context, receive func(context.Context) ([]jms.Delivery, error)) ([]jms.Delivery, error) {
-	brief, cancel := context.WithTimeout(ctx, l.pollWait)
-	defer cancel()
-	deliveries, err := receive(brief)
-	if err != nil && brief.Err() != nil {
-		return nil, cmp.Or(ctx.Err(), l.err())
-	}
-	return deliveries, err
-}
-
-// lookUp gives the tags' handles or, if one is not out, an error.
-func (l *ledger[Handle]) lookUp(tags []jms.Tag) ([]Handle, error) {
-	if err := l.err(); err != nil {
-		return nil, err
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	tags = slices.Sorted(slices.Values(tags))
-	handles := make([]Handle, len(tags))
-	for i, tag := range tags {
-		var out bool
-		if handles[i], out = l.unsettled[tag]; !out || (i > 0 && tag == tags[i-1]) {
-			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
-		}
-	}
-	return handles, nil
-}
-
-func (l *ledger[Handle]) forget(tags []jms.Tag) {
-	defer l.wake()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, tag := range tags {
-		delete(l.unsettled, tag)
-	}
-}
-
-// forgetAll keeps the ledger from growing where nothing is left to settle.
-func (l *ledger[Handle]) forgetAll() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	clear(l.unsettled)
-}
-
-// refuse answers the way of settling that the consumer was not opened for.
-func (l *ledger[Handle]) refuse(way string) error {
-	if err := l.err(); err != nil {
-		return err
-	}
-	return jms.Errorf(jms.ErrUnsupported, "this consumer was not opened to settle by %s", way)
 }

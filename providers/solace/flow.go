@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -186,7 +187,7 @@ func (f *flowConsumer) Close(_ context.Context, seen []jms.Tag) error {
 		}
 	}
 	err := f.close()
-	if err == nil && isClosed(f.link.broken) {
+	if err == nil && signals.IsClosed(f.link.broken) {
 		err = errBroken
 	}
 	if err != nil {

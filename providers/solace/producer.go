@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -144,7 +145,7 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 		if a.refusal != nil {
 			receipts[a.index].Err = refusal(a.refusal)
 			c.forgetQueues() // Its queue may have been deleted.
-		} else if sent, ok := awaited[a.index]; ok && isClosed(sent.on.broken) {
+		} else if sent, ok := awaited[a.index]; ok && signals.IsClosed(sent.on.broken) {
 			receipts[a.index].Err = jms.Unconfirmed("the send", errResumed)
 		}
 		delete(awaited, a.index)
@@ -226,7 +227,7 @@ func (p *producer) openTransaction() (_ *transaction, err error) {
 // dropBrokenTransaction spares a commit the risk that the broker forgot the transacted session while the link was down.
 func (p *producer) dropBrokenTransaction() {
 	p.mu.Lock()
-	broken := p.transaction != nil && isClosed(p.transaction.link.broken)
+	broken := p.transaction != nil && signals.IsClosed(p.transaction.link.broken)
 	p.mu.Unlock()
 	if broken {
 		_ = p.closeTransaction() // It holds no message.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -34,7 +35,7 @@ func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccs
 	case <-on.established:
 	case <-c.done:
 	}
-	if isClosed(on.broken) {
+	if signals.IsClosed(on.broken) {
 		return nil, errUnanswered
 	}
 	answers := make(chan answer, 1)
@@ -56,7 +57,7 @@ func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccs
 			return nil, c.failure
 		}
 	}
-	if isClosed(on.broken) {
+	if signals.IsClosed(on.broken) {
 		return nil, errUnanswered
 	}
 	return refusal, err
@@ -82,7 +83,7 @@ func (c *connection) roundTrip(on *link) error {
 func (c *connection) awaitLink(ctx context.Context) (*link, error) {
 	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
 	on := c.currentLink()
-	if !isClosed(on.established) {
+	if !signals.IsClosed(on.established) {
 		select {
 		case <-on.established:
 		case <-c.done:
@@ -101,7 +102,7 @@ func (c *connection) proveAlive(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := c.probe(ctx, on); !isClosed(on.broken) {
+		if err := c.probe(ctx, on); !signals.IsClosed(on.broken) {
 			return err
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -67,9 +68,9 @@ func (t *tenancy) onDown(cause *ccsmp.Error) {
 
 func (t *tenancy) err() error {
 	switch {
-	case isClosed(t.ended):
+	case signals.IsClosed(t.ended):
 		return t.failure
-	case isClosed(t.link.broken):
+	case signals.IsClosed(t.link.broken):
 		return cmp.Or(t.connection.Err(), error(errBroken))
 	}
 	return t.connection.Err()
@@ -100,10 +101,10 @@ func (t *tenancy) destroy(flow *ccsmp.Flow) error {
 // close does not wait out a break: what the broken link held is left to the sweep of the next.
 func (t *tenancy) close() error {
 	c := t.connection
-	if isClosed(t.ended) {
+	if signals.IsClosed(t.ended) {
 		_ = c.probe(context.Background(), t.link) // The library ends a flow before it says that the link broke. This finds out whether it did.
 	}
-	if isClosed(t.link.broken) && c.Err() == nil {
+	if signals.IsClosed(t.link.broken) && c.Err() == nil {
 		t.end(errBroken)
 		go c.sweep()
 		return nil
@@ -138,7 +139,7 @@ func (c *connection) sweep() {
 	c.sweeping.Lock()
 	defer c.sweeping.Unlock()
 	on, stale := c.staleTenancies()
-	if len(stale) == 0 || !isClosed(on.established) {
+	if len(stale) == 0 || !signals.IsClosed(on.established) {
 		return
 	}
 	for range rebindRoundTrips {
@@ -156,7 +157,7 @@ func (c *connection) sweep() {
 // endIfBroken follows the opening or shutting of flows. If a break fell in the midst of that, one may
 // have been destroyed just as the library bound it again, and only a disconnect is sure to free it.
 func (c *connection) endIfBroken(on *link) bool {
-	broken := isClosed(on.broken)
+	broken := signals.IsClosed(on.broken)
 	if broken {
 		c.fail(errBroken)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -46,7 +47,7 @@ func (c *connection) newTransaction(publishes bool) (*transaction, error) {
 func (t *transaction) serve() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	for !isClosed(t.closed) {
+	for !signals.IsClosed(t.closed) {
 		select {
 		case job := <-t.jobs:
 			job()
@@ -105,7 +106,7 @@ func (t *transaction) close(last func() error) (err error) {
 			}
 			return errors.Join(err, t.connection.request(t.native.Destroy))
 		})
-		if err == nil && !isClosed(t.link.broken) {
+		if err == nil && !signals.IsClosed(t.link.broken) {
 			// Until the broker has heard, the session counts against the client's few, and its flow keeps the next one out.
 			err = t.connection.roundTrip(t.link)
 		}

@@ -1,0 +1,92 @@
+package oracleaq
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/deliveries"
+)
+
+const (
+	savepointSQL = `savepoint before_relay`
+	undoRelaySQL = `rollback to savepoint before_relay`
+)
+
+// sessionsOf gives the sessions whose commits settle exactly these deliveries.
+func (k *consumer) sessionsOf(tags []jms.Tag) ([]*session, error) {
+	k.state.Lock()
+	defer k.state.Unlock()
+	if err := k.usable(); err != nil {
+		return nil, err
+	}
+	sessions, err := deliveries.LookUp(k.out, tags)
+	if err != nil {
+		return nil, err
+	}
+	if k.shared && len(tags) > 0 && len(tags) < len(k.out) {
+		return nil, jms.RolledBack(errors.New("a commit would also have settled other messages of its session"))
+	}
+	return slices.Compact(sessions), nil
+}
+
+func (k *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
+	return k.Commit(context.WithoutCancel(ctx), tags)
+}
+
+func (k *consumer) Commit(ctx context.Context, tags []jms.Tag) error {
+	_, err := k.Relay(ctx, tags, nil)
+	return err
+}
+
+func (k *consumer) Relay(ctx context.Context, tags []jms.Tag, messages []*jms.Message) (ids []string, err error) {
+	k.turn.Lock()
+	defer k.turn.Unlock()
+	sessions, err := k.sessionsOf(tags)
+	switch {
+	case err != nil:
+	case ctx.Err() != nil:
+		err = jms.RolledBack(ctx.Err())
+	case len(messages) > 0 && len(sessions) != 1:
+		err = jms.Errorf(jms.ErrRejected, "a commit that publishes must cover one session, not %d", len(sessions))
+	case len(messages) > 0:
+		ids, err = k.enqueueAll(ctx, sessions[0], messages)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range sessions {
+		if err := s.commit(); err != nil && i > 0 {
+			return nil, jms.Unconfirmed("the commit of every message", err)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	_ = k.change(func() { // The commits stand, whatever has become of the link.
+		for _, tag := range tags {
+			delete(k.out, tag)
+		}
+		if !k.shared {
+			for _, s := range sessions {
+				k.giveBack(s)
+			}
+		}
+	})
+	return ids, nil
+}
+
+// enqueueAll leaves the transaction as it was unless every message is taken.
+func (k *consumer) enqueueAll(ctx context.Context, s *session, messages []*jms.Message) ([]string, error) {
+	if err := s.work(savepointSQL); err != nil {
+		return nil, err
+	}
+	ids, err := k.enqueue(ctx, s, messages)
+	if err != nil {
+		if stuck := s.work(undoRelaySQL); stuck != nil {
+			k.fail(stuck)
+			return nil, k.Err()
+		}
+	}
+	return ids, err
+}
