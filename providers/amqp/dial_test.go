@@ -85,6 +85,9 @@ func TestTLS(t *testing.T) {
 	strict.ClientAuth = tls.RequireAndVerifyClientCert
 	mutual, expired := behindTLS(t, strict), behindTLS(t, authority.ServerConfig(testca.Subject{CommonName: "broker", Expired: true}))
 
+	outdated := authority.ServerConfig(testca.Subject{CommonName: "broker"})
+	outdated.MinVersion, outdated.MaxVersion = tls.VersionTLS10, tls.VersionTLS11
+
 	b := newBed(t, at(expired+","+deadAddress(t)+","+mutual, trust, keyOf(authority)))
 	b.send(b.text("sealed"))
 	assert.Equal(t, "sealed", string(b.takeOne(b.queue).Body))
@@ -94,6 +97,7 @@ func TestTLS(t *testing.T) {
 		"expired":               at(expired, trust),
 		"another name":          at(behindTLS(t, authority.ServerConfig(testca.Subject{CommonName: "broker", Host: "other.invalid"})), trust),
 		"no client certificate": at(mutual, trust),
+		"no version in common":  at(behindTLS(t, outdated), trust),
 		"a stranger's":          at(mutual, trust, keyOf(testca.New(t))),
 	} {
 		assert.ErrorIs(t, dialError(t, refused), jms.ErrUnauthorized, name)

@@ -37,7 +37,7 @@ type connection struct {
 	queues map[name]*queue
 }
 
-func connect(ctx context.Context, d *dialer, host hostlist.Host, clientID string) (*connection, error) {
+func connect(ctx context.Context, d *dialer, host hostlist.Host, clientID string) (jms.Connection, error) {
 	c := &connection{dialer: d, host: host, sessions: map[*session]bool{}, queues: map[name]*queue{}}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	if err := c.open(ctx, clientID); err != nil {

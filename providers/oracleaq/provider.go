@@ -6,20 +6,14 @@ package oracleaq
 
 import (
 	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"database/sql/driver"
-	"net"
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
-
-	ora "github.com/sijms/go-ora/v2"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/internal/certstore"
+	"github.com/jms-connector/jms-connector/providers/internal/dialing"
 	"github.com/jms-connector/jms-connector/providers/internal/hostlist"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -96,75 +90,6 @@ func (*dialer) CheckSelector(source jms.Destination, text string) error {
 	return err
 }
 
-func (d *dialer) Dial(ctx context.Context, clientID string) (_ jms.Connection, err error) {
-	for _, host := range d.hosts {
-		var c *connection
-		if c, err = connect(ctx, d, host, clientID); err == nil {
-			return c, nil
-		}
-		if ctx.Err() != nil || jms.Classify(err).Kind != jms.ErrUnavailable {
-			break
-		}
-	}
-	return nil, err
-}
-
-// link is the way to one database session.
-type link interface {
-	driver.Connector
-	// sever ends the session without a word, which fails any call under way and rolls its transaction back.
-	sever()
-}
-
-// driverLink owns the driver's sockets: when a context ends, the driver only asks the server to stop, and goes on waiting.
-type driverLink struct {
-	driver.Connector
-	life    context.Context
-	end     context.CancelFunc
-	mu      sync.Mutex
-	sockets []net.Conn
-}
-
-func newDriverLink(address url.URL, secure bool, stores certstore.Stores) link {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if secure {
-		address.RawQuery = "SSL=true"
-	}
-	if stores.Trusted != nil {
-		config.RootCAs = x509.NewCertPool()
-	}
-	for _, certificate := range stores.Trusted {
-		config.RootCAs.AddCert(certificate)
-	}
-	if stores.Identity != nil {
-		config.Certificates = []tls.Certificate{*stores.Identity}
-	}
-	connector := ora.NewConnector(address.String()).(*ora.OracleConnector)
-	l := &driverLink{Connector: connector}
-	l.life, l.end = context.WithCancel(context.Background())
-	connector.WithTLSConfig(config)
-	connector.Dialer(l)
-	return l
-}
-
-func (l *driverLink) DialContext(_ context.Context, network, address string) (net.Conn, error) {
-	socket, err := new(net.Dialer).DialContext(l.life, network, address)
-	if err != nil {
-		return nil, err
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.sockets = append(l.sockets, socket); l.life.Err() != nil {
-		_ = socket.Close() // The driver's first write fails.
-	}
-	return socket, nil
-}
-
-func (l *driverLink) sever() {
-	l.end()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, socket := range l.sockets {
-		_ = socket.Close() // The driver may have closed it already.
-	}
+func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
+	return dialing.First(d.hosts, func(host hostlist.Host) (jms.Connection, error) { return connect(ctx, d, host, clientID) })
 }

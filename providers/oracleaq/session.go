@@ -1,12 +1,14 @@
 package oracleaq
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"sync"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/dialing"
 )
 
 // The blocks pass numbers and times as text, and a selector compares strings exactly.
@@ -44,7 +46,7 @@ func (s *session) login(ctx context.Context) error {
 		return nil
 	}
 	s.link.sever()
-	cause := classify(err)
+	cause := classify(cmp.Or(dialing.Refusal(err), err))
 	return jms.Because(cause.Kind, "cannot log in to "+s.owner.host.Address, cause)
 }
 

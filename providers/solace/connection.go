@@ -137,7 +137,7 @@ func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp
 			clear(c.provisioned) // It may lead to another broker.
 		}
 	case ccsmp.ConnectFailed:
-		c.fail(classify(cause))
+		c.fail(c.connectFailure(cause))
 	case ccsmp.SessionDown, ccsmp.PublishingDown:
 		c.fail(jms.Because(jms.ErrUnavailable, "the link to Solace broke", classify(cause)))
 	}

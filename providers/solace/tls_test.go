@@ -52,6 +52,24 @@ func TestABadCertificateIsRefusedUnlessItsOwnCheckIsOff(t *testing.T) {
 	}
 }
 
+func TestAHandshakeThatTheBrokerRefusesIsNotWorthAnotherTry(t *testing.T) {
+	t.Parallel()
+	authority := testca.New(t)
+	serve := func(version uint16, clients tls.ClientAuthType) *fixture {
+		server := authority.ServerConfig(brokerSubject)
+		server.MaxVersion, server.ClientAuth = version, clients
+		return newTLSFixture(t, authority, smfdouble.Options{TLS: server})
+	}
+	f := serve(tls.VersionTLS12, tls.NoClientCert)
+	f.Contains(f.refusedDial(jms.ErrUnauthorized, set("excluded_protocols", "TLSv1.2")), "TLS versions")
+	f.Contains(f.refusedDial(jms.ErrUnauthorized, set("cipher_suites", "AES256-SHA256")), "no cipher suite in common")
+	f.Contains(serve(tls.VersionTLS12, tls.RequireAndVerifyClientCert).refusedDial(jms.ErrUnauthorized), "key_store")
+
+	// The library reports these two as it does a broker that goes down.
+	f.Contains(serve(tls.VersionTLS13, tls.RequireAndVerifyClientCert).refusedDial(jms.ErrUnavailable), "key_store")
+	newTLSFixture(t, authority, smfdouble.Options{}).refusedDial(jms.ErrUnavailable)
+}
+
 func TestSystemRootsAreTrustedWithoutATrustStore(t *testing.T) {
 	authority, noStore := testca.New(t), set("trust_store", "")
 	intermediate := authority.Issue(testca.Subject{CommonName: "intermediate", IsAuthority: true})

@@ -10,7 +10,7 @@ import (
 )
 
 // First tries the hosts in order. An answer from a broker, such as a refused password, ends the
-// search, since the others would give the same. A refused certificate does not, as each host has its own.
+// search, since the others would give the same. A refused TLS handshake does not, as each host has its own certificate.
 // The failure is ErrUnavailable, and so worth another try, if that of any host was.
 func First[Link any](hosts []hostlist.Host, dial func(hostlist.Host) (Link, error)) (Link, error) {
 	var none Link
@@ -23,7 +23,7 @@ func First[Link any](hosts []hostlist.Host, dial func(hostlist.Host) (Link, erro
 			return link, err
 		case errors.Is(err, jms.ErrUnavailable):
 			kind = jms.ErrUnavailable
-		case !isCertificateRefusal(err):
+		case !isRefusal(err):
 			return none, err
 		}
 		failures = append(failures, err.Error())

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
@@ -47,16 +46,15 @@ func (s *SecureSocket) chooseCertificate(request *tls.CertificateRequestInfo) (*
 	return &tls.Certificate{}, nil
 }
 
-// Explain classifies a failure before the broker's greeting. Only a verdict on a certificate is
+// Explain classifies a failure before the broker's greeting. Only a refusal by either side is
 // ErrUnauthorized: a link that merely broke, as when the broker goes down, is worth another try.
 func (s *SecureSocket) Explain(cause error) error {
-	_, unverified := errors.AsType[*tls.CertificateVerificationError](cause)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](cause)
-	switch {
-	case unverified:
-		return jms.Because(jms.ErrUnauthorized, "the broker's certificate is refused", cause)
-	case s.asked && isCertificateAlert(cause):
+	switch refusal := Refusal(cause); {
+	case s.asked && alertIn(cause) != 0:
 		return jms.Because(jms.ErrUnauthorized, s.clientCertificateFault(), cause)
+	case refusal != nil:
+		return refusal
 	case notTLS:
 		return jms.Because(jms.ErrUnavailable, "this port does not speak TLS, so it may need "+s.protocol.PlainScheme+"://", cause)
 	case s.asked && (s.identity == nil || s.unfit != nil):
@@ -79,21 +77,4 @@ func (s *SecureSocket) clientCertificateFault() string {
 		fault += " (" + s.unfit.Error() + ")"
 	}
 	return fault
-}
-
-// isCertificateAlert goes by the text, as crypto/tls does not export the type of an alert from the peer.
-// Under TLS 1.2, "handshake failure" is the standard answer to a missing certificate.
-func isCertificateAlert(err error) bool {
-	alert, ok := errors.AsType[*net.OpError](err)
-	if !ok || alert.Op != "remote error" {
-		return false
-	}
-	text := alert.Err.Error()
-	return strings.Contains(text, "certificate") || strings.Contains(text, "handshake failure") || strings.Contains(text, "access denied")
-}
-
-// isCertificateRefusal tells Explain's ErrUnauthorized from a broker's, which has a code.
-func isCertificateRefusal(err error) bool {
-	flat := jms.Classify(err)
-	return flat.Kind == jms.ErrUnauthorized && flat.Code == ""
 }
