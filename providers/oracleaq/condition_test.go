@@ -49,7 +49,7 @@ func TestAConditionPicksWhatItsSelectorDoes(t *testing.T) {
 	defer func() { assert.NoError(t, db.Close()) }()
 	db.SetMaxOpenConns(1)
 	_, err = db.Exec(`create table properties (name, java_type, str_value, num_value numeric);
-		create table tab (corrid, priority, type, groupid); insert into tab values ('c_1', 3, null, null)`)
+		create table tab (corrid, priority, type, groupid); insert into tab values ('c_1', 2, null, null)`)
 	require.NoError(t, err)
 
 	tests := []string{

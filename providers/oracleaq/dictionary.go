@@ -3,7 +3,6 @@ package oracleaq
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
@@ -121,15 +120,4 @@ func (c *connection) PayloadSchema(_ context.Context, d jms.Destination) (string
 		return "", err
 	}
 	return p.object.xsd(), nil
-}
-
-// replyTo asks the dictionary whether an agent's address is a topic. One that it does not know is given as a queue.
-func (c *connection) replyTo(address string) jms.Destination {
-	if address = strings.TrimSpace(address); address == "" {
-		return jms.Destination{}
-	}
-	if q, err := c.queueNamed(address); err == nil {
-		return c.destinationOf(q)
-	}
-	return jms.Destination{Name: address}
 }

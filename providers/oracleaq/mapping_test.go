@@ -45,6 +45,33 @@ func TestEachPayloadTypeKeepsBodyHeadersAndProperties(t *testing.T) {
 	}
 }
 
+// These are the numbers that Oracle's JMS client stores in its compliant mode.
+func TestPrioritiesAreStoredAsJavaStoresThem(t *testing.T) {
+	for priority, stored := range map[int]string{0: "9", jms.DefaultPriority: "5", 9: "0"} {
+		f, m := newFixture(t), text(queueQ, "m")
+		m.Priority = priority
+		f.NoError(f.trySend(m))
+		f.Equal(stored, f.queues[`"APP"."Q"`].copies[""][0].priority)
+		f.Equal(priority, f.poll(f.open(jms.Source{Destination: queueQ})).Message.Priority)
+	}
+}
+
+func TestAnothersReplyToIsReadAndCanBeCopied(t *testing.T) {
+	f := newFixture(t)
+	f.create(name{"APP", "REPLIES"}, true, textJMSType)
+	const rest = "table=T\npload_type=1\nadt_type=null\nsecure=false\nproperty.queue_type=0\nproperty.comment=null\n"
+	for address, want := range map[string]jms.Destination{
+		"type=20\nowner=APP\nname=REPLIES\n" + rest: {Kind: jms.Topic, Name: "REPLIES"},
+		"type=10\nowner=HR\nname=HIDDEN\n" + rest:   {Name: "HR.HIDDEN"},
+		"hr.replies@remote.example":                 {Name: "hr.replies@remote.example"},
+	} {
+		m := text(queueQ, "m")
+		m.ReplyTo = f.connection.(*connection).replyTo(address)
+		f.Equal(want, m.ReplyTo)
+		f.Equal(want, f.roundTrip(m).ReplyTo)
+	}
+}
+
 func TestWhatOracleWouldAlterIsRefused(t *testing.T) {
 	f := newFixture(t)
 	f.create(name{"APP", "RAW_Q"}, false, rawType)

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// AQ serves small numbers first, and JMS large ones. Each priority is this less the other.
-	prioritySum  = 10
+	// AQ serves small numbers first, and JMS large ones. Each priority is this less the other, as in Oracle's JMS client.
+	prioritySum  = jms.MaxPriority
 	neverExpires = -1
 	// The properties that Oracle's JMS client keeps two headers in.
 	modeProperty      = "JMS_OracleDeliveryMode"
@@ -92,15 +92,10 @@ func (c *connection) encode(m *jms.Message) (*outgoing, error) {
 }
 
 func (c *connection) encodeHeader(m *jms.Message, forJava bool) (t tape, err error) {
-	address := ""
-	if !m.ReplyTo.IsZero() {
-		n, err := parseName(m.ReplyTo.Name)
-		if err != nil || m.ReplyTo.IsTemporary() {
-			return t, invalid("Oracle AQ cannot reply to %v", m.ReplyTo)
-		}
-		address = name{cmp.Or(n.owner, c.schema), n.object}.String()
+	if m.ReplyTo.IsTemporary() {
+		return t, invalid("Oracle AQ cannot reply to %v", m.ReplyTo)
 	}
-	t.putText(address)
+	t.putText(c.addressOf(m.ReplyTo))
 	t.putText(m.MessageType)
 	err = checkLength("the message type's length in bytes", len(m.MessageType), 100)
 	properties := slices.Clone(m.Properties)
