@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/amqp/wire"
 	"github.com/jms-connector/jms-connector/schemas"
 	"github.com/jms-connector/jms-connector/test/testbed"
 )
@@ -70,17 +71,21 @@ func TestASwallowedSendHasAnUnknownOutcome(t *testing.T) {
 
 func TestHeartbeatsKeepAnIdleLinkAndSilenceEndsIt(t *testing.T) {
 	t.Parallel()
-	proxy := testbed.NewProxy(t, testbed.ArtemisFor(t).Addr())
-	b := newBed(t, schemas.Connection{URL: "amqp://" + proxy.Addr(), Provider: schemas.Values{{ID: "inactivity_timeout", Text: "3s"}}})
+	impatient := schemas.Value{ID: "inactivity_timeout", Text: "3s"}
+	mute := double{window: sessionWindow, answer: func(_ wire.Frame, usual []wire.Frame) []wire.Frame { return usual }}
+	unheard := newBed(t, schemas.Connection{URL: "amqp://" + serve(t, mute.handle), Provider: schemas.Values{impatient}})
+	waiting := unheard.open(jms.Source{Destination: unheard.queue, Window: 1})
+
+	b := newBed(t, artemis(t, impatient))
 	late := b.text("after a silence")
 	late.DeliveryDelay = 4 * time.Second
 	b.send(late)
 	from := b.open(jms.Source{Destination: b.queue, Window: 1})
 	assert.Equal(t, 1, b.next(from).Message.DeliveryCount)
 
-	proxy.Swallow()
-	_, err := from.Receive(b.ctx)
+	_, err := waiting.Receive(b.ctx)
 	require.ErrorIs(t, err, jms.ErrUnavailable)
+	assert.ErrorContains(t, err, "timeout")
 }
 
 func TestAFullQueueFailsItsSendsTruthfully(t *testing.T) {
@@ -121,4 +126,18 @@ func TestAProducerKeepsFewLinks(t *testing.T) {
 	assert.LessOrEqual(t, len(b.producer.(*producer).outlets), maxOutlets)
 	assert.Equal(t, "first", string(b.takeOne(b.queue).Body))
 	assert.Equal(t, "second", string(b.takeOne(b.queue).Body))
+}
+
+// Artemis expires 1,000 messages in one turn of a queue, and answers a drain between two turns.
+func TestAPollFindsAMessageBehindExpiredOnes(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, artemis(t))
+	stale := b.text("stale")
+	stale.DeliveryMode, stale.TimeToLive = jms.NonPersistent, time.Millisecond
+	fresh := b.text("fresh")
+	fresh.DeliveryMode = jms.NonPersistent
+	b.send(append(slices.Repeat([]*jms.Message{stale}, 2500), fresh)...)
+	got, err := b.open(jms.Source{Destination: b.queue}).Poll(b.ctx)
+	require.NoError(t, err)
+	require.Len(t, got, 1)
 }

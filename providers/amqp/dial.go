@@ -18,6 +18,10 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
+var errNoSASL = &jms.Error{
+	Kind: jms.ErrUnauthorized, Code: "sasl:none", Message: "the broker offers no SASL, and so takes no username or password; leave them out",
+}
+
 type dialer struct {
 	*settings
 	hosts   []hostlist.Host
@@ -30,7 +34,11 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 	return dialing.First(d.hosts, func(host hostlist.Host) (jms.Connection, error) {
 		ctx, cancel := context.WithTimeout(ctx, d.common.ConnectTimeout)
 		defer cancel()
-		c, err := d.connect(ctx, host, clientID)
+		c, err := d.connect(ctx, host, clientID, d.login())
+		// A broker that declines SASL hangs up. A user's name is never dropped to get in.
+		if errors.Is(err, errNoSASL) && d.common.Username == "" {
+			c, err = d.connect(ctx, host, clientID, nil)
+		}
 		if err == nil {
 			return c, nil
 		}
@@ -41,7 +49,8 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 	})
 }
 
-func (d *dialer) connect(ctx context.Context, host hostlist.Host, clientID string) (*connection, error) {
+// connect takes a nil login for no SASL.
+func (d *dialer) connect(ctx context.Context, host hostlist.Host, clientID string, login goamqp.SASLType) (*connection, error) {
 	network, err := new(net.Dialer).DialContext(ctx, "tcp", host.Address)
 	if err != nil {
 		return nil, err
@@ -59,13 +68,16 @@ func (d *dialer) connect(ctx context.Context, host hostlist.Host, clientID strin
 	// The library gets no context, as it would take a deadline for the socket's. Aborting the socket ends it.
 	conn, err := goamqp.NewConn(context.WithoutCancel(ctx), socket, &goamqp.ConnOptions{
 		ContainerID: cmp.Or(clientID, "jms-connector-"+rand.Text()), HostName: cmp.Or(d.virtualHost, name),
-		IdleTimeout: d.inactivityTimeout, MaxFrameSize: maxFrameSize, SASLType: d.login(),
+		IdleTimeout: d.inactivityTimeout, MaxFrameSize: maxFrameSize, SASLType: login,
 		Properties: map[string]any{"product": "jms-connector", "version": version.String()},
 	})
 	if err != nil {
 		_ = socket.Close() // It never fails.
-		if !socket.greeted.Load() {
+		switch {
+		case !socket.greeted.Load():
 			return nil, explain(err)
+		case login != nil && socket.withoutSASL.Load():
+			return nil, errNoSASL
 		}
 		return nil, loginError(err, socket.amender.closedWith(), clientID)
 	}

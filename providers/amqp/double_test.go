@@ -21,6 +21,8 @@ import (
 type double struct {
 	// window is the incoming window of its sessions.
 	window uint32
+	// noSASL has it decline SASL, as AMQP has it: by greeting without, and then hanging up.
+	noSASL bool
 	// answer gives the frames that answer one of the client's, out of the usual ones.
 	answer func(to wire.Frame, usual []wire.Frame) []wire.Frame
 }
@@ -43,9 +45,23 @@ func saslFrame(kind wire.Descriptor, field wire.Value) []byte {
 	return data
 }
 
+// greet reports whether the client may go on.
+func (d double) greet(client net.Conn) bool {
+	if !d.noSASL {
+		_, _ = client.Write(slices.Concat([]byte("AMQP\x03\x01\x00\x00"), saslFrame(saslMechanisms, wire.Symbol("ANONYMOUS")),
+			saslFrame(saslOutcome, wire.Fixed(wire.CodeUbyte, 0)), []byte(bareGreeting)))
+		return true
+	}
+	asked := make([]byte, wire.HeaderSize)
+	_, _ = io.ReadFull(client, asked)
+	_, _ = io.WriteString(client, bareGreeting)
+	return string(asked) == bareGreeting
+}
+
 func (d double) handle(client net.Conn) {
-	_, _ = client.Write(slices.Concat([]byte("AMQP\x03\x01\x00\x00"), saslFrame(saslMechanisms, wire.Symbol("ANONYMOUS")),
-		saslFrame(saslOutcome, wire.Fixed(wire.CodeUbyte, 0)), []byte("AMQP\x00\x01\x00\x00")))
+	if !d.greet(client) {
+		return
+	}
 	for {
 		data := make([]byte, wire.HeaderSize)
 		if _, err := io.ReadFull(client, data); err != nil {
@@ -96,6 +112,17 @@ func (d double) flow(count uint32, credit wire.Value) wire.Frame {
 func transfer(id uint32, body string) wire.Frame {
 	tag := wire.AppendSized(nil, wire.CodeBinary, body)
 	return wire.Frame{Kind: wire.Transfer, Fields: wire.Fields{wire.Uint(0), wire.Uint(id), tag, wire.Uint(0)}, Payload: []byte(body)}
+}
+
+func TestABrokerWithoutSASLServesOnlyAClientWithoutAUser(t *testing.T) {
+	t.Parallel()
+	d := double{window: sessionWindow, noSASL: true, answer: func(_ wire.Frame, usual []wire.Frame) []wire.Frame { return usual }}
+	b := d.bed(t)
+	require.NoError(t, b.try(b.text("m")))
+
+	err := dialError(t, schemas.Connection{URL: "amqp://user:hunter2@" + serve(t, d.handle)})
+	require.ErrorIs(t, err, jms.ErrUnauthorized)
+	assert.ErrorContains(t, err, "offers no SASL")
 }
 
 // RabbitMQ shuts a session's window while it has a memory or disk alarm.

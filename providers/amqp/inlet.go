@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	goamqp "github.com/Azure/go-amqp"
 
@@ -14,13 +13,6 @@ import (
 
 const selectorFilter = "apache.org:selector-filter:string"
 
-// A drain that uses all its credit gets no answer, and Artemis may still be finishing it when the next one comes. It then
-// answers the new one as empty without looking, which can carry over to the one after, or it overlooks the new one.
-const (
-	staleAnswers = 4
-	drainRepeat  = time.Second
-)
-
 // inlet is a receiving link. One goroutine at a time takes from it.
 type inlet struct {
 	*link
@@ -28,8 +20,6 @@ type inlet struct {
 	from     jms.Destination
 	// taken is how many messages have been taken from the library.
 	taken uint64
-	// doubts is how many empty answers to a drain are not to be believed.
-	doubts int
 }
 
 func (c *connection) attachReceiver(ctx context.Context, address string, t *tap, options goamqp.ReceiverOptions) (*inlet, error) {
@@ -93,62 +83,6 @@ func (in *inlet) take(ctx context.Context) (m *jms.Message, handle *goamqp.Messa
 
 // waiting is how many messages have arrived and not been taken.
 func (in *inlet) waiting() int { return int(in.tap.state().arrived - in.taken) }
-
-// pull has the broker send what it has now, up to n messages, unless some are waiting already.
-func (in *inlet) pull(ctx context.Context, n uint64) error {
-	for in.waiting() == 0 {
-		believed := in.doubts == 0
-		in.doubts = max(in.doubts-1, 0)
-		if err := in.drain(ctx, n); err != nil {
-			in.tap.allow(0, false)
-			return err
-		}
-		if uint64(in.waiting()) >= n {
-			in.doubts = staleAnswers
-		}
-		if believed {
-			break
-		}
-	}
-	return nil
-}
-
-func (in *inlet) drain(ctx context.Context, n uint64) error {
-	in.tap.allow(in.taken+n, true)
-	timeout, again := time.NewTimer(in.common.RequestTimeout), time.NewTicker(drainRepeat)
-	defer timeout.Stop()
-	defer again.Stop()
-	for {
-		switch state := in.tap.state(); {
-		case state.ended:
-			return in.whyEnded(ctx)
-		case !state.hasCredit:
-			return nil
-		}
-		select {
-		case <-in.tap.changed:
-		case <-again.C:
-			in.tap.repeatDrain()
-		case <-in.Done():
-			return in.Err()
-		case <-timeout.C:
-			return classify(context.DeadlineExceeded)
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-}
-
-// whyEnded gets the broker's reason, which the library gives only after the last message.
-func (in *inlet) whyEnded(ctx context.Context) error {
-	ctx, cancel := in.request(ctx)
-	defer cancel()
-	for {
-		if _, _, err := in.take(ctx); err != nil {
-			return classify(err)
-		}
-	}
-}
 
 // close returns once the broker has ended the link, and so has applied every outcome that went before.
 func (in *inlet) close(ctx context.Context) error {

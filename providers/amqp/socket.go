@@ -20,6 +20,7 @@ const (
 	maxFrameSize = 128 << 10
 	// maxUnwritten is how far the library may run ahead of the network.
 	maxUnwritten = 1 << 20
+	bareGreeting = "AMQP\x00\x01\x00\x00"
 )
 
 // socket lies between go-amqp and the network, and shows each frame to an amender on its way.
@@ -31,7 +32,9 @@ type socket struct {
 
 	reader *bufio.Reader
 	// greeted says that the other end has shown itself to speak AMQP.
-	greeted                atomic.Bool
+	greeted atomic.Bool
+	// withoutSASL says that its greeting was that of AMQP itself, which is how a broker declines SASL.
+	withoutSASL            atomic.Bool
 	frame, amended, unread []byte
 	// ended is closed once nothing more will be read.
 	ended    chan struct{}
@@ -79,7 +82,9 @@ func (s *socket) readFrame() error {
 	switch {
 	case wire.IsProtocolHeader(header):
 		size = wire.HeaderSize
-		s.greeted.Store(true)
+		if !s.greeted.Swap(true) {
+			s.withoutSASL.Store(string(header) == bareGreeting)
+		}
 	case !s.greeted.Load():
 		return fmt.Errorf("the other end does not speak AMQP 1.0: it began with %q", header)
 	case size > maxFrameSize:
