@@ -1,7 +1,6 @@
 package embedded
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/deliveries"
 	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
@@ -106,7 +106,7 @@ func (c *consumer) room() int {
 	return c.window - len(c.unsettled)
 }
 
-func (c *consumer) Receive(ctx context.Context) (deliveries []jms.Delivery, err error) {
+func (c *consumer) Receive(ctx context.Context) (taken []jms.Delivery, err error) {
 	if err := c.checkOpen(); err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (c *consumer) Receive(ctx context.Context) (deliveries []jms.Delivery, err 
 			var fallenDue <-chan time.Time
 			if c.room() > 0 {
 				rung = c.connection.store.bell.next()
-				if deliveries, err = c.take(ctx, c.room); err != nil || len(deliveries) > 0 {
+				if taken, err = c.take(ctx, c.room); err != nil || len(taken) > 0 {
 					return err
 				}
 				fallenDue = alarm(c.nextDue)
@@ -133,23 +133,23 @@ func (c *consumer) Receive(ctx context.Context) (deliveries []jms.Delivery, err 
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return deliveries, err
+	return taken, err
 }
 
-func (c *consumer) Poll(ctx context.Context) (deliveries []jms.Delivery, err error) {
+func (c *consumer) Poll(ctx context.Context) (taken []jms.Delivery, err error) {
 	if err := c.checkOpen(); err != nil {
 		return nil, err
 	}
 	err = c.connection.call(ctx, c.connection.requestTimeout, func(ctx context.Context) (err error) {
 		if err = c.connection.store.reapDead(ctx); err == nil {
-			deliveries, err = c.take(ctx, func() int { return 1 })
+			taken, err = c.take(ctx, func() int { return 1 })
 		}
 		return err
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return deliveries, err
+	return taken, err
 }
 
 // take claims as many messages as are waiting and there is room for, which may be none.
@@ -171,8 +171,8 @@ func (c *consumer) take(ctx context.Context, room func() int) ([]jms.Delivery, e
 			return nil, err
 		}
 		if len(picks) > 0 {
-			if deliveries, err := c.claim(ctx, room); err != nil || len(deliveries) > 0 {
-				return deliveries, err
+			if taken, err := c.claim(ctx, room); err != nil || len(taken) > 0 {
+				return taken, err
 			}
 		}
 	}
@@ -199,17 +199,17 @@ func (c *consumer) claim(ctx context.Context, room func() int) ([]jms.Delivery, 
 		return nil, err
 	}
 	c.finder = advanced
-	deliveries := make([]jms.Delivery, len(picks))
+	taken := make([]jms.Delivery, len(picks))
 	for i, m := range decodePicks(picks, records) {
-		deliveries[i].Message = m
+		taken[i].Message = m
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	for i, picked := range picks {
 		c.lastTag++
-		deliveries[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked
+		taken[i].Tag, c.unsettled[c.lastTag] = c.lastTag, picked
 	}
-	return deliveries, nil
+	return taken, nil
 }
 
 func (c *consumer) Ack(ctx context.Context, tags []jms.Tag) error {
@@ -233,13 +233,12 @@ func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag,
 	if err := c.checkOpen(); err != nil || len(tags)+len(batch) == 0 {
 		return err
 	}
-	held := c.picksOf(tags)
-	messages := messagesOf(held)
-	if len(messages) != len(tags) {
-		return jms.Errorf(jms.ErrRejected, "%d of the %d deliveries to settle are not out with this consumer", len(tags)-len(messages), len(tags))
+	held, err := c.lookUp(tags)
+	if err != nil {
+		return err
 	}
-	err := c.connection.write(ctx, level, func(tx *session) error {
-		if err := settle(tx, c.seat, messages); err != nil || len(batch) == 0 {
+	err = c.connection.write(ctx, level, func(tx *session) error {
+		if err := settle(tx, c.seat, messagesOf(held)); err != nil || len(batch) == 0 {
 			return err
 		}
 		return post(tx, batch, true)
@@ -259,18 +258,22 @@ func (c *consumer) settle(ctx context.Context, level durability, tags []jms.Tag,
 	return nil
 }
 
-// picksOf leaves out repeats, and the tags that are not out.
-func (c *consumer) picksOf(tags []jms.Tag) []pick {
+func (c *consumer) lookUp(tags []jms.Tag) ([]pick, error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	picks := make([]pick, 0, len(tags))
+	return deliveries.LookUp(c.unsettled, tags)
+}
+
+// stillOut gives the messages of those tags that are not settled.
+func (c *consumer) stillOut(tags []jms.Tag) (messages []int64) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	for _, tag := range tags {
 		if picked, out := c.unsettled[tag]; out {
-			picks = append(picks, picked)
+			messages = append(messages, picked.message)
 		}
 	}
-	slices.SortFunc(picks, func(a, b pick) int { return cmp.Compare(a.message, b.message) })
-	return slices.Compact(picks)
+	return messages
 }
 
 // Close ends the whole connection if it fails, as nothing else would free the messages.
@@ -282,7 +285,7 @@ func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
 		if c.ownsMailbox {
 			return deleteMailbox(tx, c.seat.mailbox)
 		}
-		if err := countDelivery(tx, c.seat, messagesOf(c.picksOf(seen))); err != nil {
+		if err := countDelivery(tx, c.seat, c.stillOut(seen)); err != nil {
 			return err
 		}
 		if err := handBack(tx, c.seat.consumer, 0); err != nil {
