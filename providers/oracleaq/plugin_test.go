@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	db.createOrders()
 	db.create(name{"APP", "Q"}, false, anyJMSType)
 	db.create(name{"APP", "BAD_ORDERS"}, false, "APP.ORDER_T")
+	db.create(name{"APP", "XML_Q"}, false, xmlType)
 	server.Serve([]schemas.Provider{adapted(db.plugInto)})
 }
 
@@ -111,6 +112,12 @@ func TestTheOperationsWorkWithinAFewSessions(t *testing.T) {
 		left, _ := get(schemas.Get{Source: from})
 		require.Empty(t, left)
 		require.EqualValues(t, count, runs.Load())
+	}
+
+	for _, asked := range []schemas.DestinationType{schemas.OracleXMLType, ""} {
+		send(schemas.Send{Destination: "xml_q", DestinationType: schemas.OracleXMLType}, "<a>1</a>")
+		documents, _ := get(schemas.Get{Source: schemas.Source{Destination: "xml_q", DestinationType: asked}})
+		require.Equal(t, []string{"<a>1</a>"}, documents)
 	}
 
 	failing := client.Handler{Execute: func(_ context.Context, e *client.Execution) error {
