@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -30,11 +29,12 @@ type connection struct {
 
 	// calls is read-locked by each call of the library, so that none overlaps the session's destruction.
 	calls sync.RWMutex
-	// failure is set before done is closed. disconnected is closed once the library has let go of the link.
-	failOnce           sync.Once
-	failure            error
-	done, disconnected chan struct{}
-	closeOnce          sync.Once
+	// fail ends life and then the link, which also ends the calls that wait on it. It never blocks, so the library's thread may call it.
+	life context.Context
+	fail context.CancelCauseFunc
+	// disconnected is closed once the library has let go of the link.
+	disconnected chan struct{}
+	closeOnce    sync.Once
 
 	confirmations confirmations
 	// provisioning is held over a request to create or delete an endpoint.
@@ -49,11 +49,6 @@ type connection struct {
 	link *link
 }
 
-// link is one stretch of a connection between breaks.
-type link struct{ established, broken chan struct{} }
-
-func newLink() *link { return &link{established: make(chan struct{}), broken: make(chan struct{})} }
-
 func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, error) {
 	var problems schemas.Problems
 	if checkText("client_id", clientID, maxClientName, &problems); problems != nil {
@@ -63,17 +58,19 @@ func (d *dialer) Dial(ctx context.Context, clientID string) (jms.Connection, err
 		return nil, jms.Because(jms.ErrUnavailable, "not connected", ctx.Err())
 	}
 	c := &connection{
-		dialer: d, done: make(chan struct{}), disconnected: make(chan struct{}), link: newLink(),
+		dialer: d, disconnected: make(chan struct{}), link: newLink(),
 		members: map[member]struct{}{}, provisioned: map[string]bool{}, temporaries: map[jms.Destination]bool{},
 	}
+	c.life, c.fail = context.WithCancelCause(context.Background())
 	err := c.create(clientID)
 	if err == nil {
+		context.AfterFunc(c.life, c.disconnect)
 		if err = c.connect(ctx); err != nil {
 			_ = c.Close(ctx) // It has no member whose closing could fail.
 		}
 	}
 	if err != nil {
-		what := "cannot connect to Solace"
+		what := "cannot connect to Solace at " + d.addresses
 		if clientID != "" {
 			what += " as " + strconv.Quote(clientID)
 		}
@@ -106,9 +103,9 @@ func (c *connection) connect(ctx context.Context) error {
 		return err
 	}
 	select {
-	case <-first.established:
-	case <-c.done:
-		return c.failure
+	case <-first.established.Done():
+	case <-c.Done():
+		return c.Err()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -126,13 +123,13 @@ func (c *connection) onEvent(event ccsmp.SessionEvent, tag uintptr, cause *ccsmp
 		ccsmp.UnsubscribeConfirmed, ccsmp.UnsubscribeRefused:
 		c.confirmations.answer(tag, cause)
 	case ccsmp.SessionUp, ccsmp.SessionResumed:
-		if !signals.IsClosed(c.link.established) {
-			close(c.link.established)
+		if !c.link.wasEstablished() {
+			c.link.markEstablished()
 			go c.sweep()
 		}
 	case ccsmp.SessionInterrupted:
-		if signals.IsClosed(c.link.established) {
-			close(c.link.broken)
+		if c.link.wasEstablished() {
+			c.link.markBroken()
 			c.link = newLink()
 			clear(c.provisioned) // It may lead to another broker.
 		}
@@ -153,7 +150,7 @@ func (c *connection) currentLink() *link {
 func (c *connection) can(capability string) bool {
 	on, able := c.currentLink(), true
 	_ = c.use(func() error { // The next call meets the same failure.
-		able = !signals.IsClosed(on.established) || c.session.Can(capability) || signals.IsClosed(on.broken)
+		able = !on.wasEstablished() || c.session.Can(capability) || on.isBroken()
 		return nil
 	})
 	return able
@@ -161,14 +158,9 @@ func (c *connection) can(capability string) bool {
 
 func (c *connection) Broker() string { return c.broker }
 
-func (c *connection) Err() error {
-	if signals.IsClosed(c.done) {
-		return c.failure
-	}
-	return nil
-}
+func (c *connection) Err() error { return context.Cause(c.life) }
 
-func (c *connection) Done() <-chan struct{} { return c.done }
+func (c *connection) Done() <-chan struct{} { return c.life.Done() }
 
 // use runs calls of the library, unless the connection has ended. It must not be nested.
 func (c *connection) use(native func() error) error {
@@ -180,16 +172,9 @@ func (c *connection) use(native func() error) error {
 	return classify(native())
 }
 
-// fail ends the link, which also ends the calls that wait on it. It never blocks, so the library's thread may call it.
-func (c *connection) fail(cause error) {
-	c.failOnce.Do(func() {
-		c.failure = cause
-		close(c.done)
-		go func() {
-			defer close(c.disconnected)
-			_ = c.session.Disconnect() // It may be down already.
-		}()
-	})
+func (c *connection) disconnect() {
+	defer close(c.disconnected)
+	_ = c.session.Disconnect() // It may be down already.
 }
 
 func (c *connection) join(m member) {

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -187,7 +186,7 @@ func (f *flowConsumer) Close(_ context.Context, seen []jms.Tag) error {
 		}
 	}
 	err := f.close()
-	if err == nil && signals.IsClosed(f.link.broken) {
+	if err == nil && f.link.isBroken() {
 		err = errBroken
 	}
 	if err != nil {

@@ -73,9 +73,9 @@ func (l *ledger[Handle]) take(most int) []jms.Delivery {
 func (l *ledger[Handle]) await(ctx context.Context) error {
 	select {
 	case <-l.changed:
-	case <-l.link.broken:
-	case <-l.ended:
-	case <-l.connection.done:
+	case <-l.link.broken.Done():
+	case <-l.life.Done():
+	case <-l.connection.Done():
 	case <-ctx.Done():
 	}
 	return cmp.Or(ctx.Err(), l.err())

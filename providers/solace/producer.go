@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -131,7 +130,7 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 		var a answer
 		select {
 		case a = <-answers:
-		case <-c.done:
+		case <-c.Done():
 			a.index = -1
 		case <-ctx.Done():
 			a.index = -1
@@ -145,7 +144,7 @@ func (p *producer) await(ctx context.Context, receipts []jms.Receipt, answers <-
 		if a.refusal != nil {
 			receipts[a.index].Err = refusal(a.refusal)
 			c.forgetQueues() // Its queue may have been deleted.
-		} else if sent, ok := awaited[a.index]; ok && signals.IsClosed(sent.on.broken) {
+		} else if sent, ok := awaited[a.index]; ok && sent.on.isBroken() {
 			receipts[a.index].Err = jms.Unconfirmed("the send", errResumed)
 		}
 		delete(awaited, a.index)
@@ -227,7 +226,7 @@ func (p *producer) openTransaction() (_ *transaction, err error) {
 // dropBrokenTransaction spares a commit the risk that the broker forgot the transacted session while the link was down.
 func (p *producer) dropBrokenTransaction() {
 	p.mu.Lock()
-	broken := p.transaction != nil && signals.IsClosed(p.transaction.link.broken)
+	broken := p.transaction != nil && p.transaction.link.isBroken()
 	p.mu.Unlock()
 	if broken {
 		_ = p.closeTransaction() // It holds no message.

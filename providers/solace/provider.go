@@ -41,8 +41,10 @@ type dialer struct {
 	common schemas.Connection
 	// session has every property of a session but its client name and the paths of its stores.
 	session []ccsmp.Property
-	usesTLS bool
-	stores  certstore.Stores
+	// addresses names the hosts for people.
+	addresses string
+	usesTLS   bool
+	stores    certstore.Stores
 }
 
 func (d *dialer) CheckDestination(to jms.Destination, subscribing bool) error {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -32,10 +31,10 @@ func (c *connection) request(native func() error) error {
 func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccsmp.Error, err error) {
 	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
 	select {
-	case <-on.established:
-	case <-c.done:
+	case <-on.established.Done():
+	case <-c.Done():
 	}
-	if signals.IsClosed(on.broken) {
+	if on.isBroken() {
 		return nil, errUnanswered
 	}
 	answers := make(chan answer, 1)
@@ -45,19 +44,19 @@ func (c *connection) ask(on *link, native func(tag uintptr) error) (refusal *ccs
 		select {
 		case a := <-answers:
 			refusal = a.refusal
-		case <-on.broken:
-		case <-c.done:
-			return nil, c.failure
+		case <-on.broken.Done():
+		case <-c.Done():
+			return nil, c.Err()
 		}
 	}
 	if isBreak(err) || refusal != nil && isBreak(classify(refusal)) {
 		select { // The library fails its requests before it says that the link broke.
-		case <-on.broken:
-		case <-c.done:
-			return nil, c.failure
+		case <-on.broken.Done():
+		case <-c.Done():
+			return nil, c.Err()
 		}
 	}
-	if signals.IsClosed(on.broken) {
+	if on.isBroken() {
 		return nil, errUnanswered
 	}
 	return refusal, err
@@ -83,10 +82,10 @@ func (c *connection) roundTrip(on *link) error {
 func (c *connection) awaitLink(ctx context.Context) (*link, error) {
 	defer time.AfterFunc(c.common.RequestTimeout, c.stall).Stop()
 	on := c.currentLink()
-	if !signals.IsClosed(on.established) {
+	if !on.wasEstablished() {
 		select {
-		case <-on.established:
-		case <-c.done:
+		case <-on.established.Done():
+		case <-c.Done():
 		case <-ctx.Done():
 			return nil, jms.Because(jms.ErrUnavailable, "the link to Solace is not up", ctx.Err())
 		}
@@ -102,7 +101,7 @@ func (c *connection) proveAlive(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := c.probe(ctx, on); !signals.IsClosed(on.broken) {
+		if err := c.probe(ctx, on); !on.isBroken() {
 			return err
 		}
 	}
@@ -115,7 +114,7 @@ func (c *connection) probe(ctx context.Context, on *link) error {
 	select {
 	case err := <-answered:
 		return err
-	case <-on.broken:
+	case <-on.broken.Done():
 		return errUnanswered
 	case <-ctx.Done():
 		return jms.Because(jms.ErrUnavailable, "Solace has not answered", ctx.Err())

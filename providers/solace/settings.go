@@ -116,7 +116,7 @@ func (s *settings) Dialer(common schemas.Connection) (jms.Dialer, schemas.Proble
 	checkText("client_description", s.description, ccsmp.MaxDescription, &problems)
 	checkText("client_id", common.ClientID, maxClientName, &problems)
 
-	d := &dialer{settings: s, common: common, usesTLS: hosts.UsesTLS() || err != nil}
+	d := &dialer{settings: s, common: common, addresses: hosts.String(), usesTLS: hosts.UsesTLS() || err != nil}
 	d.stores = s.secure.stores.Load(d.usesTLS, &problems)
 	d.session = slices.Concat(s.sessionProperties(hosts, common), s.bindProperties(&problems), s.login.properties(d, hosts, &problems), s.secure.properties(d.usesTLS, &problems))
 	return d, problems

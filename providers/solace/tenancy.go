@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -24,10 +23,9 @@ var errBroken = jms.Errorf(jms.ErrUnavailable, "the link to Solace broke")
 type tenancy struct {
 	connection *connection
 	link       *link
-	// failure is set before ended is closed.
-	endOnce sync.Once
-	failure error
-	ended   chan struct{}
+	// life ends with the first cause that end is given.
+	life context.Context
+	end  context.CancelCauseFunc
 
 	// releases give back what was taken, and run last to first. Only the opening adds to them.
 	releases []func() error
@@ -40,7 +38,8 @@ func openTenancy[Tenant any](ctx context.Context, c *connection, open func(*tena
 	if err != nil {
 		return none, err
 	}
-	t := &tenancy{connection: c, link: on, ended: make(chan struct{})}
+	t := &tenancy{connection: c, link: on}
+	t.life, t.end = context.WithCancelCause(context.Background())
 	tenant, err := open(t)
 	c.join(t)
 	if c.endIfBroken(on) {
@@ -55,22 +54,15 @@ func openTenancy[Tenant any](ctx context.Context, c *connection, open func(*tena
 
 func (t *tenancy) onShut(release func() error) { t.releases = append(t.releases, release) }
 
-func (t *tenancy) end(cause error) {
-	t.endOnce.Do(func() {
-		t.failure = cause
-		close(t.ended)
-	})
-}
-
 func (t *tenancy) onDown(cause *ccsmp.Error) {
 	t.end(jms.Because(jms.ErrUnavailable, "the broker ended the consumer", classify(cause)))
 }
 
 func (t *tenancy) err() error {
 	switch {
-	case signals.IsClosed(t.ended):
-		return t.failure
-	case signals.IsClosed(t.link.broken):
+	case t.life.Err() != nil:
+		return context.Cause(t.life)
+	case t.link.isBroken():
 		return cmp.Or(t.connection.Err(), error(errBroken))
 	}
 	return t.connection.Err()
@@ -101,10 +93,10 @@ func (t *tenancy) destroy(flow *ccsmp.Flow) error {
 // close does not wait out a break: what the broken link held is left to the sweep of the next.
 func (t *tenancy) close() error {
 	c := t.connection
-	if signals.IsClosed(t.ended) {
+	if t.life.Err() != nil {
 		_ = c.probe(context.Background(), t.link) // The library ends a flow before it says that the link broke. This finds out whether it did.
 	}
-	if signals.IsClosed(t.link.broken) && c.Err() == nil {
+	if t.link.isBroken() && c.Err() == nil {
 		t.end(errBroken)
 		go c.sweep()
 		return nil
@@ -139,7 +131,7 @@ func (c *connection) sweep() {
 	c.sweeping.Lock()
 	defer c.sweeping.Unlock()
 	on, stale := c.staleTenancies()
-	if len(stale) == 0 || !signals.IsClosed(on.established) {
+	if len(stale) == 0 || !on.wasEstablished() {
 		return
 	}
 	for range rebindRoundTrips {
@@ -157,7 +149,7 @@ func (c *connection) sweep() {
 // endIfBroken follows the opening or shutting of flows. If a break fell in the midst of that, one may
 // have been destroyed just as the library bound it again, and only a disconnect is sure to free it.
 func (c *connection) endIfBroken(on *link) bool {
-	broken := signals.IsClosed(on.broken)
+	broken := on.isBroken()
 	if broken {
 		c.fail(errBroken)
 	}

@@ -67,7 +67,8 @@ func TestAHandshakeThatTheBrokerRefusesIsNotWorthAnotherTry(t *testing.T) {
 
 	// The library reports these two as it does a broker that goes down.
 	f.Contains(serve(tls.VersionTLS13, tls.RequireAndVerifyClientCert).refusedDial(jms.ErrUnavailable), "key_store")
-	newTLSFixture(t, authority, smfdouble.Options{}).refusedDial(jms.ErrUnavailable)
+	plain := newTLSFixture(t, authority, smfdouble.Options{})
+	f.Contains(plain.refusedDial(jms.ErrUnavailable), "cannot connect to Solace at "+plain.double.Addr())
 }
 
 func TestSystemRootsAreTrustedWithoutATrustStore(t *testing.T) {

@@ -3,12 +3,12 @@
 package solace
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"sync"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/solace/ccsmp"
 )
 
@@ -22,11 +22,14 @@ type transaction struct {
 	jobs   chan func()
 
 	closeOnce sync.Once
-	closed    chan struct{}
+	// life ends when the thread is to take no more jobs.
+	life context.Context
+	end  context.CancelFunc
 }
 
 func (c *connection) newTransaction(publishes bool) (*transaction, error) {
-	t := &transaction{connection: c, link: c.currentLink(), jobs: make(chan func()), closed: make(chan struct{})}
+	t := &transaction{connection: c, link: c.currentLink(), jobs: make(chan func())}
+	t.life, t.end = context.WithCancel(context.Background())
 	go t.serve()
 	err := t.do(func() error {
 		return c.request(func() (err error) {
@@ -38,7 +41,7 @@ func (c *connection) newTransaction(publishes bool) (*transaction, error) {
 		})
 	})
 	if err != nil {
-		close(t.closed)
+		t.end()
 		return nil, err
 	}
 	return t, nil
@@ -47,11 +50,11 @@ func (c *connection) newTransaction(publishes bool) (*transaction, error) {
 func (t *transaction) serve() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	for !signals.IsClosed(t.closed) {
+	for t.life.Err() == nil {
 		select {
 		case job := <-t.jobs:
 			job()
-		case <-t.closed:
+		case <-t.life.Done():
 		}
 	}
 }
@@ -61,7 +64,7 @@ func (t *transaction) start(job func()) bool {
 	select {
 	case t.jobs <- job:
 		return true
-	case <-t.closed:
+	case <-t.life.Done():
 		return false
 	}
 }
@@ -100,13 +103,13 @@ func (t *transaction) commit() error {
 func (t *transaction) close(last func() error) (err error) {
 	t.closeOnce.Do(func() {
 		err = t.do(func() (err error) {
-			defer close(t.closed)
+			defer t.end()
 			if last != nil {
 				err = t.connection.request(last)
 			}
 			return errors.Join(err, t.connection.request(t.native.Destroy))
 		})
-		if err == nil && !signals.IsClosed(t.link.broken) {
+		if err == nil && !t.link.isBroken() {
 			// Until the broker has heard, the session counts against the client's few, and its flow keeps the next one out.
 			err = t.connection.roundTrip(t.link)
 		}

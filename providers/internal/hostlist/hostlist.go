@@ -38,6 +38,15 @@ type List struct {
 // UsesTLS reports whether any host does.
 func (l List) UsesTLS() bool { return slices.ContainsFunc(l.Hosts, func(h Host) bool { return h.TLS }) }
 
+// String gives the addresses between commas, and never the user.
+func (l List) String() string {
+	addresses := make([]string, len(l.Hosts))
+	for i, host := range l.Hosts {
+		addresses[i] = host.Address
+	}
+	return strings.Join(addresses, ",")
+}
+
 // Parse reads scheme://a,b and scheme://a,other://b.
 func (s Syntax) Parse(text string) (List, error) {
 	malformed := errors.New("must be " + s.Example)
