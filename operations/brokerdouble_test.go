@@ -205,14 +205,19 @@ func (b *brokerDouble) cut() {
 		for _, link := range b.links {
 			link.end(errLinkDown)
 		}
-		for _, tag := range slices.Backward(slices.Sorted(maps.Keys(b.out))) {
-			again := *b.out[tag]
-			again.Redelivered = true
-			b.queue = slices.Insert(b.queue, 0, &again)
-		}
-		b.out, b.window = nil, 0
+		b.takeBack()
 	})
 	synctest.Wait()
+}
+
+// takeBack puts what is unsettled at the head of the queue. The caller holds the lock.
+func (b *brokerDouble) takeBack() {
+	for _, tag := range slices.Backward(slices.Sorted(maps.Keys(b.out))) {
+		again := *b.out[tag]
+		again.Redelivered = true
+		b.queue = slices.Insert(b.queue, 0, &again)
+	}
+	b.out, b.window = nil, 0
 }
 
 func (l *linkDouble) Err() error            { return context.Cause(l.life) }
@@ -231,7 +236,10 @@ func (l *linkDouble) NewProducer(context.Context) (jms.Producer, error) {
 }
 
 func (l *linkDouble) NewConsumer(_ context.Context, source jms.Source) (jms.Consumer, error) {
-	l.broker.change(func() { l.broker.out, l.broker.lastTag = map[jms.Tag]*jms.Message{}, 0 })
+	l.broker.change(func() {
+		l.broker.takeBack()
+		l.broker.out, l.broker.lastTag = map[jms.Tag]*jms.Message{}, 0
+	})
 	consumer := consumerDouble{l}
 	return consumer, consumer.SetWindow(source.Window)
 }

@@ -34,7 +34,8 @@ func (l *listener) onSettled(outcome settled) {
 	l.in.finishFlush(outcome)
 	linkErr, first := l.in.connection.Err(), &outcome.lot[0]
 	// Some brokers refuse a document only by rolling back its commit, which hands the delivery back too.
-	refusedBlindly := linkErr == nil && errors.Is(outcome.err, jms.ErrRolledBack) && len(outcome.lot) == 1 && first.refusal() != nil
+	refusedBlindly := linkErr == nil && errors.Is(outcome.err, jms.ErrRolledBack) && len(outcome.lot) == 1 &&
+		first.refusal() != nil && l.in.settler.halted == nil
 	switch {
 	case refusedBlindly && first.job.condemned != nil:
 		l.strand(first.job, first.refusal())

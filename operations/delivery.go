@@ -72,7 +72,11 @@ func (l *listener) onOutcome(outcome *Outcome) {
 		l.fail(jms.Errorf(jms.ErrRejected, "the host reported on delivery %d, which it does not have", outcome.ID))
 		return
 	}
-	j.running, j.confirming = false, outcome.Confirm
+	if outcome.Ahead && (!l.plan.mayGoAhead() || outcome.Failed || len(outcome.Documents) == 0) {
+		l.fail(jms.Errorf(jms.ErrRejected, "the host went ahead of delivery %d, whose slot must wait", outcome.ID))
+		return
+	}
+	j.running, j.confirming, j.ahead = false, outcome.Confirm, outcome.Ahead
 	switch {
 	case outcome.Skipped:
 		l.record.remember(j)

@@ -3,7 +3,6 @@ package operations
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -27,7 +26,9 @@ type chaos struct {
 	settings schemas.Listen
 	lossy    bool
 	outputs  bool
-	inbox    chan ListenInput
+	// slowest bounds an execution, in milliseconds.
+	slowest int
+	inbox   chan ListenInput
 
 	mu                                      sync.Mutex
 	random                                  *rand.Rand
@@ -39,11 +40,15 @@ type chaos struct {
 	groups                                  map[string]bool
 	withdrawn                               uint64
 	drained, finished                       bool
+	// proven says that executions may go ahead, and ahead holds those that have.
+	proven    bool
+	ahead     map[uint64]bool
+	published []string
 }
 
 func TestRandomInterleavingsKeepTheListenersPromises(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(500) {
+	for seed := range uint64(1000) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { synctest.Test(t, func(t *testing.T) { newChaos(t, seed).run() }) })
 	}
 }
@@ -52,8 +57,9 @@ func newChaos(t *testing.T, seed uint64) *chaos {
 	c := &chaos{
 		t: t, broker: newBrokerDouble(), random: rand.New(rand.NewPCG(seed, 0)), inbox: make(chan ListenInput, 1<<12),
 		runs: map[string]int{}, successes: map[string]int{}, settled: map[string]int{}, copied: map[string]int{}, wrote: map[string]int{},
-		slots: map[uint64]Delivery{}, groups: map[string]bool{},
+		slots: map[uint64]Delivery{}, groups: map[string]bool{}, ahead: map[uint64]bool{},
 	}
+	c.slowest = []int{5, 300}[c.random.IntN(2)]
 	s := &c.settings
 	s.Destination, s.MaxConcurrentExecutions, s.MaxDeliveries = "q", 1+c.random.IntN(4), 1+c.random.IntN(3)
 	if c.lossy, c.outputs = c.oneIn(4), c.oneIn(2); c.lossy {
@@ -74,7 +80,7 @@ func newChaos(t *testing.T, seed uint64) *chaos {
 	}
 	c.broker.answer = c.answer
 	for i := range chaosMessages {
-		m := &jms.Message{Headers: jms.Headers{Class: jms.BytesMessage, MessageID: fmt.Sprint("ID:", i), DeliveryCount: 1}}
+		m := &jms.Message{Headers: jms.Headers{Class: jms.BytesMessage, MessageID: fmt.Sprintf("ID:%02d", i), DeliveryCount: 1}}
 		if c.oneIn(2) {
 			m.Properties = []jms.Entry{{Key: jms.GroupProperty, Value: jms.String(fmt.Sprint("g", c.random.IntN(2)))}}
 		}
@@ -104,13 +110,10 @@ func (c *chaos) cut() {
 		for _, link := range b.links {
 			link.end(errLinkDown)
 		}
-		for _, tag := range slices.Backward(slices.Sorted(maps.Keys(b.out))) {
-			if again := *b.out[tag]; !c.lossy {
-				again.Redelivered = true
-				b.queue = slices.Insert(b.queue, 0, &again)
-			}
+		if c.lossy {
+			b.out = nil
 		}
-		b.out, b.window = nil, 0
+		b.takeBack()
 	})
 }
 
@@ -131,17 +134,19 @@ func (c *chaos) answer(_ context.Context, call call) error {
 	if cutShort {
 		return errLinkDown
 	}
-	if !c.calm && len(call.messages) > 0 && call.messages[0].Destination.Name == "out" && c.oneIn(15) {
+	if blamed := c.random.IntN(max(1, len(call.messages))); !c.calm && len(call.messages) > 0 && call.messages[blamed].Destination.Name == "out" && c.oneIn(15) {
 		if call.kind == sendCall {
 			return jms.Errorf(jms.ErrRejected, "refused")
 		}
-		return &jms.BatchError{Err: jms.Errorf(jms.ErrRejected, "refused")}
+		kind := []jms.Kind{jms.ErrRejected, jms.ErrRejected, jms.ErrTooLarge}[c.random.IntN(3)]
+		return &jms.BatchError{Index: blamed, Err: jms.Errorf(kind, "refused")}
 	}
 	for _, m := range call.messages {
 		if id, dead := jms.Lookup(m.Properties, originalIDProperty); dead {
 			c.copied[id.Text()]++
 		} else {
 			c.wrote[string(m.Body)+m.CorrelationID]++
+			c.published = append(c.published, string(m.Body))
 		}
 	}
 	c.broker.change(func() {
@@ -175,7 +180,13 @@ func (c *chaos) hear(out ListenOutput) error {
 		}
 		return d.ID <= c.withdrawn
 	})
+	c.proven = c.proven && out.WithdrawnThrough == 0 || slices.Contains(out.Proven, "out")
 	for _, v := range out.Verdicts {
+		if c.ahead[v.ID] {
+			assert.Nil(c.t, v.Retry, "delivery %d has no slot to run again in", v.ID)
+			delete(c.ahead, v.ID)
+			continue
+		}
 		d, waiting := c.slots[v.ID]
 		if assert.True(c.t, waiting, "no slot waits for verdict %d", v.ID); v.Retry == nil {
 			delete(c.slots, v.ID)
@@ -209,7 +220,7 @@ func (c *chaos) advance() {
 }
 
 func (c *chaos) execute(d Delivery) {
-	id, took := d.Document.MessageID, c.upTo(1+c.random.IntN(300))
+	id, took := d.Document.MessageID, c.upTo(1+c.random.IntN(c.slowest))
 	group, grouped := jms.Lookup(d.Document.Properties, jms.GroupProperty)
 	assert.False(c.t, grouped && c.groups[group.Text()], "two of a group ran at once")
 	c.groups[group.Text()] = true
@@ -223,7 +234,10 @@ func (c *chaos) execute(d Delivery) {
 			o.Documents = []profiles.Document{{Destination: "out", Body: []byte(id)}}
 		}
 		o.Confirm = !o.Failed && c.settings.AcknowledgeMode == schemas.ClientAcknowledge
-		if c.report(o); !o.Failed && !o.Confirm && !c.outputs {
+		if o.Ahead = c.proven && len(o.Documents) > 0 && !o.Confirm; o.Ahead {
+			c.ahead[d.ID] = true
+		}
+		if c.report(o); o.Ahead || !o.Failed && !o.Confirm && !c.outputs {
 			delete(c.slots, d.ID)
 			c.advance()
 		}
@@ -260,6 +274,10 @@ func (c *chaos) run() {
 	if !c.cutShort && c.settings.StopAfter == 0 {
 		assert.Zero(c.t, len(c.broker.queue)+len(c.broker.out), "%s: the listener stalled", about)
 	}
+	if c.settings.UseTransaction && c.settings.MaxConcurrentExecutions == 1 {
+		assert.True(c.t, slices.IsSorted(c.published), "%s: published out of order: %v", about, c.published)
+	}
+	assert.True(c.t, len(c.ahead) == 0 || ctx.Err() != nil, "%s: an execution that went ahead got no verdict", about)
 	for id, runs := range c.runs {
 		assert.False(c.t, c.atMostOnce() && runs > 1, "%s: ran twice", about)
 		assert.False(c.t, c.settings.UseTransaction && c.wrote[id]+c.copied[id] > 1, "%s: published twice", about)

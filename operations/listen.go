@@ -33,6 +33,8 @@ type job struct {
 	running bool
 	// confirming: the job's slot waits until it is settled.
 	confirming bool
+	// ahead: the job has succeeded, and its slot has gone on while its documents are published.
+	ahead bool
 	// unsettled goes with the next Verdict, and says why the job was not settled.
 	unsettled *jms.Error
 	// claimed: at most once, the job has left the broker.
@@ -59,6 +61,7 @@ type listener struct {
 	stranded    stranded
 	// record is what the listener knew of the jobs that went back with a broken link.
 	record record
+	proven proven
 
 	// succeeded counts executions. ended counts the jobs of this connection that have succeeded or been discarded.
 	succeeded, ended int
@@ -268,7 +271,7 @@ func (l *listener) limit() int {
 func (l *listener) seen() []jms.Tag {
 	var tags []jms.Tag
 	for id, j := range l.active {
-		if j.from == l.in && (j.failures > 0 || l.hostGone || slices.Contains(l.interrupted, id)) {
+		if j.from == l.in && (j.failures > 0 || j.ahead || l.hostGone || slices.Contains(l.interrupted, id)) {
 			tags = append(tags, j.tag)
 		}
 	}

@@ -126,6 +126,7 @@ func (l *listener) withdraw() {
 	l.waiting.clear()
 	if !l.plan.atMostOnce() {
 		l.output.WithdrawnThrough = l.lastID
+		l.disprove()
 	}
 }
 

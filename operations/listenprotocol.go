@@ -32,6 +32,8 @@ type Outcome struct {
 	// Documents and Reply are what a success publishes. With either, it gets a Verdict, and has failed if they cannot be.
 	Documents []profiles.Document
 	Reply     *profiles.Document
+	// Ahead says that the slot has not waited for the Verdict on Documents, whose destinations are all Proven.
+	Ahead bool
 	// Skipped says that a withdrawn delivery did not start.
 	Skipped bool
 }
@@ -45,6 +47,8 @@ type ListenOutput struct {
 	// WithdrawnThrough, unless 0, says that the deliveries up to that id went back to the broker with a broken link.
 	// Those that wait for a slot or a retry are to be reported as Skipped. It takes effect before the Verdicts.
 	WithdrawnThrough uint64
+	// Proven adds to the destinations that allow Outcome.Ahead. WithdrawnThrough ends the earlier ones.
+	Proven []string
 	// Drained says that no more deliveries follow. At least once, those that have not
 	// started must not start. At most once, they are settled already, and all must run.
 	Drained bool

@@ -10,7 +10,8 @@ import (
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-// What an execution publishes. Its slot waits for that, so that a refusal can still have it run again in its turn.
+// What an execution publishes. Its slot waits for that, so that a refusal can still have it run again in its turn,
+// unless the destinations are proven.
 
 // planOutputs gives the encoding of a Send with no settings.
 func planOutputs(t target, maxSize int) *sendPlan {
@@ -22,9 +23,15 @@ func planOutputs(t target, maxSize int) *sendPlan {
 
 func (l *listener) publish(j *job, outcome *Outcome) {
 	j.startedAt = time.Now().Add(-outcome.Duration)
-	s := settlement{job: j}
+	s := settlement{job: j, ahead: j.ahead}
 	for i := range outcome.Documents {
-		s.documents = append(s.documents, l.plan.outputs.encode(i+1, &outcome.Documents[i]))
+		document := l.plan.outputs.encode(i+1, &outcome.Documents[i])
+		if s.documents = append(s.documents, document); !j.ahead && document.message != nil && !document.message.Destination.IsTemporary() {
+			s.provable = append(s.provable, outcome.Documents[i].Destination)
+		}
+	}
+	if j.ahead {
+		l.pace.observe(outcome.Duration)
 	}
 	if request := j.message; outcome.Reply != nil && request.ReplyTo.IsZero() {
 		l.announce(profiles.ReplyDropped, j, jms.Errorf(jms.ErrRejected, "message %s has no reply-to, so its reply was not sent", request.MessageID))
@@ -54,11 +61,19 @@ func (l *listener) onPublished(s *settlement) {
 		if last := &s.documents[len(s.documents)-1]; last.hasNobodyToReach() {
 			l.announce(profiles.ReplyDropped, j, jms.Because(jms.ErrRejected, "the requester of message "+j.message.MessageID+" has gone, so its reply was dropped", last.result.Err))
 		}
-		l.pace.observe(time.Since(j.startedAt))
+		if !j.ahead {
+			l.pace.observe(time.Since(j.startedAt))
+		}
+		l.prove(s)
 		l.succeed(j)
 		l.judge(j, Verdict{})
 	case l.isInDoubt(s):
 		l.dropInDoubt(s)
+	case haltAt(s) != nil && j.from == l.in:
+		// The listener is stopping. The job has run, so it goes back as seen.
+		j.unsettled = refusal
+		l.stranded.add(j.arrival)
+		l.discard(j)
 	case l.comesAgain(j), passing(refusal) && j.from.connection.Err() != nil && l.stopping && !j.claimed && !l.plan.lossy():
 		j.unsettled = refusal
 		l.record.remember(j)
@@ -75,6 +90,7 @@ func (l *listener) isInDoubt(s *settlement) bool {
 
 // dropInDoubt gives the job up, as a second try could publish twice what a transaction promises once.
 func (l *listener) dropInDoubt(s *settlement) {
+	s.job.unsettled = s.refusal()
 	l.discard(s.job)
 	l.announce(profiles.Dropped, s.job, jms.Because(jms.ErrOutcomeUnknown,
 		"what message "+s.job.message.MessageID+" gave may not have been published, and its source does not deliver it again", s.refusal()))
@@ -85,8 +101,12 @@ func (l *listener) dropInDoubt(s *settlement) {
 func (l *listener) onRefused(s *settlement) {
 	j, refusal := s.job, s.refusal()
 	replyRefused := slices.ContainsFunc(s.documents, func(d outgoing) bool { return d.reply && d.result.Err == refusal && refusal.Kind == jms.ErrRejected })
-	faulty := slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, refusal.Kind)
 	j.unsettled = refusal
-	delay := l.onFailure(j, failure{reason: "its output was not published: " + refusal.Message, permanent: faulty || replyRefused})
+	delay := l.onFailure(j, failure{reason: "its output was not published: " + refusal.Message, permanent: isFaulty(refusal) || replyRefused || j.ahead})
 	l.pace.observe(time.Since(j.startedAt) + delay)
+}
+
+// isFaulty reports whether the document itself is the cause of a refusal.
+func isFaulty(refusal *jms.Error) bool {
+	return slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, refusal.Kind)
 }

@@ -1,8 +1,10 @@
 package operations
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
 )
@@ -17,6 +19,10 @@ type settlement struct {
 	reject bool
 	// documents get their results from the settler.
 	documents []outgoing
+	// provable names the documents' destinations that last, as the host wrote them.
+	provable []string
+	// ahead says that later executions have run, whose documents must not overtake these.
+	ahead bool
 	// job is the operation's own record of the delivery, if it keeps one.
 	job *job
 }
@@ -55,6 +61,8 @@ type settler struct {
 	bridging   bool
 	// publisher is opened for the first document that needs it, so a listener needs no right to send until then.
 	publisher *groupPublisher
+	// halted, once it is set, fails every lot: one that is ahead has not been published.
+	halted error
 }
 
 // inCommit reports whether d is published by the commit that settles its delivery. The others are confirmed before that.
@@ -92,11 +100,15 @@ func (s *settler) settle(ctx context.Context, lot []settlement) error {
 	for {
 		tags, documents := make([]jms.Tag, 0, len(lot)), []*outgoing(nil)
 		for i := range lot {
+			s.halted = cmp.Or(s.halted, haltAt(&lot[i]))
 			if one := &lot[i]; !one.untagged && !one.reject && one.refusal() == nil {
 				tags, documents = append(tags, one.tag), appendUnsent(documents, one, nil)
 			}
 		}
 		switch {
+		case s.halted != nil:
+			abandon(lot, s.halted)
+			return s.halted
 		case len(tags) == 0:
 			return nil
 		case !s.transacted:
@@ -105,7 +117,11 @@ func (s *settler) settle(ctx context.Context, lot []settlement) error {
 			return s.consumer.Commit(ctx, tags)
 		}
 		// A refused document holds back only its own delivery, and the others are tried again.
-		if refused, err := s.relay(ctx, tags, documents); !refused {
+		refused, err := s.relay(ctx, tags, documents)
+		if err != nil && slices.ContainsFunc(lot, func(one settlement) bool { return one.ahead }) {
+			s.halted = jms.RolledBack(err)
+		}
+		if !refused {
 			return err
 		}
 	}

@@ -44,11 +44,12 @@ func (r *run) execute(ctx context.Context, delivery *client.Execution) error {
 	if err == nil {
 		err = e.perform(r.steps)
 	}
-	if err == nil {
-		err = delivery.Succeed()
+	if err != nil {
+		e.end(err)
+		return err
 	}
-	e.end(err)
-	return err
+	delivery.SucceedThen(e.end)
+	return nil
 }
 
 func (r *run) onEvent(event profiles.Event) {

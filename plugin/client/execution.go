@@ -27,19 +27,22 @@ type Execution struct {
 	// verdict is the answer to Ack or Commit.
 	verdict *protocol.Verdict
 
+	// documents take size bytes.
 	documents []*protocol.Document
+	size      int
 	reply     *protocol.Document
 }
 
 // Publish adds documents, each of which names its destination, to the execution's result. They are sent only
 // if it succeeds: with a transaction in the commit that settles the message, and else confirmed before its acknowledgement.
-// If the broker refuses one, the execution has failed. Their bodies must not change afterwards.
+// If the broker refuses one, the message runs again. Their bodies must not change afterwards.
 func (e *Execution) Publish(documents ...profiles.Document) error {
 	if e.decided {
 		return errDecided
 	}
 	for _, document := range documents {
-		e.documents = append(e.documents, convert.DocumentToProto(guard(document, e.MaxMessageSize())))
+		document = guard(document, e.MaxMessageSize())
+		e.documents, e.size = append(e.documents, convert.DocumentToProto(document)), e.size+document.Size()
 	}
 	return nil
 }
@@ -120,7 +123,7 @@ func (e *Execution) settle(transacted bool) error {
 
 // Succeed ends the execution as a success, in any acknowledge mode, and tells the handler what came of it:
 // it returns the error of a published document or a reply that was refused, after which the execution has failed.
-// It waits for the broker only where returning nil from the handler, or Ack or Commit, would.
+// It waits for the broker only if there are such documents, or where Ack or Commit would.
 func (e *Execution) Succeed() error {
 	switch {
 	case e.NeedsAck():
@@ -133,15 +136,32 @@ func (e *Execution) Succeed() error {
 	return e.reportSuccess(false)
 }
 
+// SucceedThen is Succeed for a handler that need not wait for the answer, so that the next execution may start and share
+// the commit. It calls done once with what Succeed would return: at once, or else later from another goroutine,
+// before Listen returns. Like OnEvent, done should return promptly.
+func (e *Execution) SucceedThen(done func(error)) {
+	if !e.decided && !e.NeedsAck() && e.listener.goAhead(e.success(), e.size, func(v *protocol.Verdict) { done(errorOf(v)) }) {
+		e.decided, e.acknowledged = true, true
+		return
+	}
+	done(e.Succeed())
+}
+
 // reportSuccess waits for the plugin's verdict.
 func (e *Execution) reportSuccess(confirm bool) error {
 	e.decided, e.acknowledged = true, true
 	outcome := e.success()
 	outcome.Confirm = confirm
-	if e.verdict = e.listener.report(outcome); e.verdict == nil {
+	e.verdict = e.listener.report(outcome)
+	return errorOf(e.verdict)
+}
+
+// errorOf takes nil for a verdict that never came.
+func errorOf(verdict *protocol.Verdict) error {
+	if verdict == nil {
 		return jms.Errorf(jms.ErrOutcomeUnknown, "the outcome is unknown, as the listener ended before confirming it")
 	}
-	if err := convert.ErrorFromProto(e.verdict.GetError()); err != nil {
+	if err := convert.ErrorFromProto(verdict.GetError()); err != nil {
 		return err
 	}
 	return nil

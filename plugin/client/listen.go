@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -62,7 +63,7 @@ func (p *Plugin) listen(ctx context.Context, connection, settings schemas.Settin
 	l := &listener{
 		stream: stream, opened: first.GetOpened(), handler: handler,
 		outbox: batch.NewQueue[listenMessage](math.MaxInt), ended: make(chan struct{}),
-		running: map[uint64]bool{}, verdicts: map[uint64]chan *protocol.Verdict{}, withdrawal: make(chan struct{}),
+		running: map[uint64]bool{}, verdicts: map[uint64]awaited{}, withdrawal: make(chan struct{}),
 	}
 	l.wake.L = &l.mu
 	l.stopping, l.stop = context.WithCancel(ctx)
@@ -100,8 +101,10 @@ type listener struct {
 	drained     context.Context
 	markDrained context.CancelFunc
 	// running holds the deliveries that have started and have no outcome.
-	running  map[uint64]bool
-	verdicts map[uint64]chan *protocol.Verdict
+	running map[uint64]bool
+	// verdicts is nil once the call has ended.
+	verdicts map[uint64]awaited
+	ahead    lookahead
 	// withdrawal is closed, and replaced, whenever withdrawnThrough rises.
 	withdrawnThrough uint64
 	withdrawal       chan struct{}
@@ -192,15 +195,30 @@ func (l *listener) read() {
 		l.streamErr = convert.FromStatus(err)
 	}
 	l.accept(&protocol.ListenResponse{Drained: true})
+	l.mu.Lock()
+	unanswered := l.verdicts
+	l.verdicts = nil
+	l.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(unanswered)) {
+		unanswered[id].tell(nil)
+	}
 }
 
 func (l *listener) accept(response *protocol.ListenResponse) {
 	for _, event := range response.GetEvents() {
 		l.handler.OnEvent(convert.EventFromProto(event))
 	}
+	for _, tell := range l.enter(response) {
+		tell()
+	}
+}
+
+// enter gives the calls that pass the verdicts on, which must not be made under the lock.
+func (l *listener) enter(response *protocol.ListenResponse) (calls []func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.queue = append(l.queue, response.GetDeliveries()...)
+	l.ahead.hear(response)
 	if through := response.GetWithdrawnThrough(); through > 0 {
 		l.withdraw(through)
 	}
@@ -209,18 +227,20 @@ func (l *listener) accept(response *protocol.ListenResponse) {
 		l.stop()
 	}
 	for _, verdict := range response.GetVerdicts() {
-		if waiting := l.verdicts[verdict.GetId()]; waiting != nil {
+		if waiting, found := l.verdicts[verdict.GetId()]; found {
 			delete(l.verdicts, verdict.GetId())
-			waiting <- verdict
+			l.ahead.bytes -= waiting.aheadBytes
+			calls = append(calls, func() { waiting.tell(verdict) })
 		}
 	}
 	if l.isDrained() || len(response.GetDeliveries()) >= int(l.opened.GetConcurrency()) {
 		l.wake.Broadcast()
-		return
+		return calls
 	}
 	for range response.GetDeliveries() {
 		l.wake.Signal()
 	}
+	return calls
 }
 
 // withdraw drops the queued deliveries that have gone back to the broker, and ends their waits for a retry.

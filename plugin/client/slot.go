@@ -81,6 +81,9 @@ func (l *listener) execute(ctx context.Context, id uint64, document *protocol.Re
 	if outcome == nil || (outcome.GetFailed() && ctx.Err() != nil) {
 		return execution.verdict
 	}
+	if !outcome.GetFailed() && l.goAhead(outcome, execution.size, func(*protocol.Verdict) {}) {
+		return nil
+	}
 	return l.report(outcome)
 }
 
@@ -96,29 +99,41 @@ func (l *listener) call(ctx context.Context, execution *Execution) (err error) {
 	return err
 }
 
+// awaited is an outcome whose verdict is to come.
+type awaited struct {
+	// tell gets nil if the call ends first.
+	tell       func(*protocol.Verdict)
+	aheadBytes int
+}
+
 // report sends an outcome and waits for its verdict, if it gets one and the call lasts that long.
 func (l *listener) report(outcome *protocol.Outcome) *protocol.Verdict {
 	var verdict chan *protocol.Verdict
 	l.mu.Lock()
 	delete(l.running, outcome.GetId())
-	if outcome.GetFailed() || outcome.GetConfirm() || len(outcome.GetDocuments()) > 0 || outcome.GetReply() != nil {
+	if l.verdicts != nil && (outcome.GetFailed() || outcome.GetConfirm() || len(outcome.GetDocuments()) > 0 || outcome.GetReply() != nil) {
 		verdict = make(chan *protocol.Verdict, 1)
-		l.verdicts[outcome.GetId()] = verdict
+		l.verdicts[outcome.GetId()] = awaited{tell: func(v *protocol.Verdict) { verdict <- v }}
 	}
 	l.post(listenMessage{outcome: outcome})
 	l.mu.Unlock()
 	if verdict == nil {
 		return nil
 	}
-	select {
-	case v := <-verdict:
-		return v
-	case <-l.ended:
+	return <-verdict
+}
+
+// goAhead is report for a success whose documents take size bytes, if its slot need not wait. Otherwise it does nothing.
+func (l *listener) goAhead(outcome *protocol.Outcome, size int, tell func(*protocol.Verdict)) bool {
+	if len(outcome.GetDocuments()) == 0 || outcome.GetReply() != nil {
+		return false
 	}
-	select {
-	case v := <-verdict:
-		return v
-	default:
-		return nil
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if outcome.Ahead = l.verdicts != nil && l.ahead.admit(outcome.GetDocuments(), size); outcome.GetAhead() {
+		delete(l.running, outcome.GetId())
+		l.verdicts[outcome.GetId()] = awaited{tell: tell, aheadBytes: size}
+		l.post(listenMessage{outcome: outcome})
 	}
+	return outcome.GetAhead()
 }

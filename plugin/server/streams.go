@@ -110,7 +110,7 @@ func decodeListen(request *protocol.ListenRequest) operations.ListenInput {
 func decodeOutcome(o *protocol.Outcome) operations.Outcome {
 	outcome := operations.Outcome{
 		ID: o.GetId(), Duration: time.Duration(o.GetDurationNanos()), Skipped: o.GetSkipped(),
-		Failed: o.GetFailed(), Permanent: o.GetPermanent(), Reason: o.GetReason(), Confirm: o.GetConfirm(),
+		Failed: o.GetFailed(), Permanent: o.GetPermanent(), Reason: o.GetReason(), Confirm: o.GetConfirm(), Ahead: o.GetAhead(),
 		Documents: convert.Each(o.GetDocuments(), convert.DocumentFromProto),
 	}
 	if o.GetReply() != nil {
@@ -121,7 +121,7 @@ func decodeOutcome(o *protocol.Outcome) operations.Outcome {
 
 func encodeListen(out operations.ListenOutput) *protocol.ListenResponse {
 	response := &protocol.ListenResponse{
-		Drained: out.Drained, WithdrawnThrough: out.WithdrawnThrough,
+		Drained: out.Drained, WithdrawnThrough: out.WithdrawnThrough, Proven: out.Proven,
 		Events: convert.Each(out.Events, convert.EventToProto),
 		Deliveries: convert.Each(out.Deliveries, func(d operations.Delivery) *protocol.Delivery {
 			return &protocol.Delivery{Id: d.ID, Document: convert.ReceivedToProto(&d.Document)}

@@ -99,9 +99,12 @@ func (l *lane) newNode(name string) *node {
 }
 
 func (l *lane) launch(n *node, arguments []string, out output) error {
-	arguments = slices.Concat(arguments, []string{"--url", n.url})
-	if n.links != nil {
-		arguments = append(arguments, "--inactivity-timeout", inactivityTimeout)
+	url, inactivity := "--url=", "--inactivity-timeout="
+	if arguments[0] == "run" {
+		url, inactivity = "--var=url=", "--var=inactivity_timeout="
+	}
+	if arguments = append(slices.Clip(arguments), url+n.url); n.links != nil {
+		arguments = append(arguments, inactivity+inactivityTimeout)
 	}
 	out.trouble = l.bed.fail
 	h, err := l.bed.programs.start(l.name+": "+n.name, arguments, out)

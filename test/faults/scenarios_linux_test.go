@@ -16,9 +16,10 @@ type route int
 const (
 	// direct: that listener is the one under test.
 	direct route = iota
-	// moved and replied: it watches a second queue, which the host under test fills by a move or by replies.
+	// For the others it watches a second queue, which the host under test fills by a move, by replies or by a process's send step.
 	moved
 	replied
+	published
 )
 
 // scenario is one sender and what consumes from it.
@@ -66,12 +67,13 @@ var scenarios = []scenario{
 	{name: "singleton, durable topic", flags: singleton, durable: true, promise: ledger.Promise{Singleton: true}, share: 4},
 	{name: "move", route: moved, promise: ledger.Promise{Relayed: true}, batch: 10, share: 4, everywhere: true},
 	{name: "reply, transaction", route: replied, flags: transaction, promise: ledger.Promise{Relayed: true}, share: 1, everywhere: true},
+	{name: "process, transaction", route: published, promise: ledger.Promise{Relayed: true}, batch: 10, share: 4, everywhere: true},
 }
 
 // withoutTransactions gives the scenarios that can do without, changed so that they do.
 func withoutTransactions(all []scenario) (possible []scenario) {
 	for _, s := range all {
-		if s.promise.AtMostOnce || slices.Contains(s.flags, transaction[0]) {
+		if s.promise.AtMostOnce || s.route == published || slices.Contains(s.flags, transaction[0]) {
 			continue
 		}
 		if s.route == moved {
@@ -121,6 +123,9 @@ func (s scenario) consumeArguments(a addresses) []string {
 		command = []string{"move", "--follow", "--to", a.target}
 	case replied:
 		command = append(command, "--exec", "cat", "--reply")
+	case published:
+		return []string{"run", "testdata/relay.yaml", "--no-records",
+			"--var", "source=" + a.source, "--var", "target=" + a.target, "--var", "concurrency=" + strconv.Itoa(concurrency)}
 	case direct:
 	}
 	return slices.Concat(command, s.sourceFlags(a), quickReconnects, s.flags)

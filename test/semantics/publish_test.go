@@ -3,6 +3,7 @@ package semantics_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -97,6 +98,43 @@ func TestAnOutputThatIsNoDocumentDeadLettersItsMessageAtOnce(t *testing.T) {
 		assert.Len(f, l.stop(), 1)
 		f.requireHolds(f.deadLetters(), "m1")
 		f.requireHolds(f.outbox())
+	})
+}
+
+func TestOneSlotGoesOnWhileItsOutputsCommitAndKeepsTheirOrder(t *testing.T) {
+	onEachBroker(t, func(f *fixture) {
+		if f.sessionCommits {
+			f.Skip("each session has one message out, so none can go on")
+		}
+		const faulty = 150
+		all := f.fill(f.queue, 200)
+		var mu sync.Mutex
+		var answers []error
+		mostUnanswered, started := 0, 0
+		f.listen(schemas.Listen{Source: f.source(), UseTransaction: true, StopAfter: len(all) - 1}, func(_ context.Context, e *client.Execution) error {
+			body := e.Body
+			if string(body) == all[faulty] {
+				body = []byte{0xff}
+			}
+			assert.NoError(f, e.Publish(addressed(f.outbox().Destination, body)))
+			mu.Lock()
+			started, mostUnanswered = started+1, max(mostUnanswered, started-len(answers))
+			mu.Unlock()
+			e.SucceedThen(func(err error) {
+				mu.Lock()
+				defer mu.Unlock()
+				answers = append(answers, err)
+			})
+			return nil
+		}).wait()
+		assert.Positive(f, mostUnanswered, "no execution started before the last had its answer")
+		require.Len(f, answers, len(all))
+		refusals := slices.DeleteFunc(answers, func(err error) bool { return err == nil })
+		require.Len(f, refusals, 1)
+		assert.ErrorIs(f, refusals[0], jms.ErrInvalidDocument)
+		f.requireHolds(f.deadLetters(), all[faulty])
+		f.requireHolds(f.outbox(), slices.Delete(all, faulty, faulty+1)...)
+		f.requireHolds(f.source())
 	})
 }
 

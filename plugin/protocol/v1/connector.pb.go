@@ -1817,7 +1817,10 @@ type Outcome struct {
 	// The plugin gives it its destination and its correlation id.
 	Reply *Document `protobuf:"bytes,8,opt,name=reply,proto3" json:"reply,omitempty"`
 	// A withdrawn delivery did not start.
-	Skipped       bool `protobuf:"varint,9,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	Skipped bool `protobuf:"varint,9,opt,name=skipped,proto3" json:"skipped,omitempty"`
+	// The slot has not waited. Only with documents, no reply and no confirm, and only if every destination is proven.
+	// The verdict still comes, and never has a retry.
+	Ahead         bool `protobuf:"varint,10,opt,name=ahead,proto3" json:"ahead,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1915,6 +1918,13 @@ func (x *Outcome) GetSkipped() bool {
 	return false
 }
 
+func (x *Outcome) GetAhead() bool {
+	if x != nil {
+		return x.Ahead
+	}
+	return false
+}
+
 type ListenResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set in the first response, after the first attempt to connect. A connected event says that one has succeeded.
@@ -1928,8 +1938,11 @@ type ListenResponse struct {
 	// Unless 0: the deliveries up to this id went back to the broker with a broken link, and will come again under
 	// new ids. Those that wait for a slot or a retry should be reported as skipped. It applies before the verdicts.
 	WithdrawnThrough uint64 `protobuf:"varint,6,opt,name=withdrawn_through,json=withdrawnThrough,proto3" json:"withdrawn_through,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Destinations, as the host's documents wrote them, that an outcome with ahead may publish to. They add
+	// to the earlier ones, of which withdrawn_through ends all. It applies before these.
+	Proven        []string `protobuf:"bytes,7,rep,name=proven,proto3" json:"proven,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListenResponse) Reset() {
@@ -2002,6 +2015,13 @@ func (x *ListenResponse) GetWithdrawnThrough() uint64 {
 		return x.WithdrawnThrough
 	}
 	return 0
+}
+
+func (x *ListenResponse) GetProven() []string {
+	if x != nil {
+		return x.Proven
+	}
+	return nil
 }
 
 type ListenOpened struct {
@@ -2701,7 +2721,7 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\boutcomes\x18\x02 \x03(\v2\x18.jmsconnector.v1.OutcomeR\boutcomes\x12\x12\n" +
 	"\x04stop\x18\x03 \x01(\bR\x04stop\x12\x16\n" +
 	"\x06finish\x18\x04 \x01(\bR\x06finish\x12 \n" +
-	"\vinterrupted\x18\x05 \x03(\x04R\vinterrupted\"\xac\x02\n" +
+	"\vinterrupted\x18\x05 \x03(\x04R\vinterrupted\"\xc2\x02\n" +
 	"\aOutcome\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12%\n" +
 	"\x0eduration_nanos\x18\x02 \x01(\x03R\rdurationNanos\x12\x16\n" +
@@ -2711,7 +2731,9 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\aconfirm\x18\x06 \x01(\bR\aconfirm\x127\n" +
 	"\tdocuments\x18\a \x03(\v2\x19.jmsconnector.v1.DocumentR\tdocuments\x12/\n" +
 	"\x05reply\x18\b \x01(\v2\x19.jmsconnector.v1.DocumentR\x05reply\x12\x18\n" +
-	"\askipped\x18\t \x01(\bR\askipped\"\xaf\x02\n" +
+	"\askipped\x18\t \x01(\bR\askipped\x12\x14\n" +
+	"\x05ahead\x18\n" +
+	" \x01(\bR\x05ahead\"\xc7\x02\n" +
 	"\x0eListenResponse\x125\n" +
 	"\x06opened\x18\x01 \x01(\v2\x1d.jmsconnector.v1.ListenOpenedR\x06opened\x129\n" +
 	"\n" +
@@ -2720,7 +2742,8 @@ const file_v1_connector_proto_rawDesc = "" +
 	"\bverdicts\x18\x03 \x03(\v2\x18.jmsconnector.v1.VerdictR\bverdicts\x12.\n" +
 	"\x06events\x18\x04 \x03(\v2\x16.jmsconnector.v1.EventR\x06events\x12\x18\n" +
 	"\adrained\x18\x05 \x01(\bR\adrained\x12+\n" +
-	"\x11withdrawn_through\x18\x06 \x01(\x04R\x10withdrawnThrough\"\x9e\x02\n" +
+	"\x11withdrawn_through\x18\x06 \x01(\x04R\x10withdrawnThrough\x12\x16\n" +
+	"\x06proven\x18\a \x03(\tR\x06proven\"\x9e\x02\n" +
 	"\fListenOpened\x12 \n" +
 	"\vconcurrency\x18\x01 \x01(\x05R\vconcurrency\x12'\n" +
 	"\x0fdelivery_policy\x18\x02 \x01(\tR\x0edeliveryPolicy\x12)\n" +
