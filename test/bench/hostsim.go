@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -101,6 +102,23 @@ func getCommand(ctx context.Context, t turn) (sample, error) {
 
 func moveCommand(ctx context.Context, t turn) (sample, error) {
 	return t.steady(ctx, t.command(ctx, schemas.MoveOperation, t.moving()))
+}
+
+//go:embed relay.yaml
+var relayProcess []byte
+
+// runCommand keeps execution records, as it does by default. It prints no lines, so only the queues tell what it has moved.
+func runCommand(concurrency int) runner {
+	return func(ctx context.Context, t turn) (sample, error) {
+		path := filepath.Join(t.scratch, "relay.yaml")
+		if err := os.WriteFile(path, relayProcess, 0o600); err != nil {
+			return sample{}, err
+		}
+		s, err := t.steady(ctx, exec.CommandContext(ctx, t.hostSim, "run", path, "--plugin", t.plugin, "--records-dir", filepath.Join(t.scratch, "records"),
+			"--var=url="+t.connection.URL, "--var=source="+t.Queue, "--var=target="+t.To, fmt.Sprint("--var=concurrency=", concurrency), fmt.Sprint("--var=count=", t.Count)))
+		s.Messages = t.Count
+		return s, err
+	}
 }
 
 func hostSimProcess(ctx context.Context, t turn) (sample, error) {

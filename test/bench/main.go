@@ -13,6 +13,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/jms-connector/jms-connector/internal/heapfloor"
 )
 
 type options struct {
@@ -35,6 +37,7 @@ func main() {
 	flag.BoolVar(&o.peers, "peers", true, "run the peers; with -peers=false, Java only fills and checks the queues")
 	flag.StringVar(&o.profiles, "profile", "", "write CPU profiles of the measured rounds into this `directory`")
 	flag.Parse()
+	heapfloor.Raise() // This process is the host, whose heap would be smaller than any real one's.
 	log.SetFlags(0)
 	if err := run(o); err != nil {
 		log.Fatal(err)

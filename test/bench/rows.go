@@ -36,7 +36,8 @@ func defaultRows() []row {
 		frugal(newRow("Get, no transaction", receives,
 			javaPeer("Java, client acknowledge", many, testbed.JavaStyle{Work: testbed.JavaReceive}),
 			library(many, get), cli(many, getCommand))),
-		listenRow("Listen, at most once", schemas.Listen{DeliveryPolicy: schemas.AtMostOnce}, few, few).aiming(onPar),
+		listenRow("Listen, at most once, 1 at a time", schemas.Listen{DeliveryPolicy: schemas.AtMostOnce}, few, few).aiming(onPar),
+		listenRow("Listen, at most once, 8 at a time", schemas.Listen{DeliveryPolicy: schemas.AtMostOnce, MaxConcurrentExecutions: 8}, 2*few, few).aiming(onPar),
 		newRow("Queue to queue, transacted Move", moves, camelPeer(1),
 			library(many/2, move), cli(many/2, moveCommand)).withCeiling().aiming(target{rate, 4, camel}),
 		publishRow(1), publishRow(8),
@@ -86,7 +87,8 @@ func listenRow(name string, settings schemas.Listen, count, javaCount int) row {
 
 func publishRow(atOnce int) row {
 	return newRow(fmt.Sprintf("Queue to queue, transacted Listen and Publish, %d at a time", atOnce), moves, camelPeer(atOnce),
-		library(many/2, listen(schemas.Listen{UseTransaction: true, MaxConcurrentExecutions: atOnce}))).aiming(target{rate, 4, camel})
+		library(many/2, listen(schemas.Listen{UseTransaction: true, MaxConcurrentExecutions: atOnce})),
+		cli(many/2, runCommand(atOnce)).named(cliName+" run")).aiming(target{rate, 4, camel})
 }
 
 func loneRow(name string) row {
