@@ -29,7 +29,9 @@ func newLineReader(source io.Reader, limit int) *lineReader {
 // without waiting for that line's end, which may never come, and can then be called again.
 func (r *lineReader) next() ([]byte, error) {
 	const longestEnding = len("\r\n")
-	var line []byte
+	// A line that is longer than the buffer is joined once, at its end.
+	var parts [][]byte
+	size := 0
 	for r.err == nil {
 		part, err := r.source.ReadSlice('\n')
 		unfinished := errors.Is(err, bufio.ErrBufferFull)
@@ -40,13 +42,15 @@ func (r *lineReader) next() ([]byte, error) {
 			r.skipping = unfinished
 			continue
 		}
-		if len(line)+len(part) > r.limit+longestEnding {
+		if size += len(part); size > r.limit+longestEnding {
 			r.skipping = unfinished
 			return nil, errLineTooLong
 		}
-		if line = append(line, part...); err == nil || (errors.Is(err, io.EOF) && len(line) > 0) {
+		if err == nil || (errors.Is(err, io.EOF) && size > 0) {
+			line := bytes.Join(append(parts, part), nil)
 			return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), nil
 		}
+		parts = append(parts, bytes.Clone(part))
 	}
 	return nil, r.err
 }

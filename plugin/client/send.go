@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -112,11 +111,11 @@ func (s *Sender) ReadDocument(r io.Reader) profiles.Document {
 
 // ReadDocument is Sender.ReadDocument for a host that knows the size guard.
 func ReadDocument(r io.Reader, maxSize int) profiles.Document {
-	var body bytes.Buffer
-	if _, err := body.ReadFrom(io.LimitReader(r, int64(maxSize)+1)); err != nil {
+	body, err := io.ReadAll(io.LimitReader(r, int64(maxSize)+1))
+	if err != nil {
 		return profiles.UnreadableDocument(err)
 	}
-	return guard(profiles.Document{Body: body.Bytes()}, maxSize)
+	return guard(profiles.Document{Body: body}, maxSize)
 }
 
 func guard(document profiles.Document, maxSize int) profiles.Document {

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 )
 
 // Java's "modified UTF-8" differs from UTF-8 in two ways: NUL is C0 80, and a
@@ -19,18 +21,20 @@ func appendModified(out []byte, text string) []byte {
 	if !needsModifying(text) {
 		return append(out, text...)
 	}
-	for _, r := range text {
-		switch {
+	plain := 0
+	for i := 0; i < len(text); i++ {
+		if b := text[i]; b != 0 && b < 0xF0 {
+			continue
+		}
+		switch r, size := utf8.DecodeRuneInString(text[i:]); {
 		case r == 0:
-			out = append(out, 0xC0, 0x80)
+			out, plain = append(append(out, text[plain:i]...), 0xC0, 0x80), i+size
 		case r > 0xFFFF:
 			high, low := utf16.EncodeRune(r)
-			out = appendSurrogate(appendSurrogate(out, high), low)
-		default:
-			out = utf8.AppendRune(out, r)
+			out, plain = appendSurrogate(appendSurrogate(append(out, text[plain:i]...), high), low), i+size
 		}
 	}
-	return out
+	return append(out, text[plain:]...)
 }
 
 // needsModifying looks for NUL and the five lead bytes of four-byte characters,
@@ -52,20 +56,20 @@ func appendSurrogate(out []byte, r rune) []byte {
 // other languages send, is returned as it is. What UTF-8 cannot say, such as
 // half a surrogate pair, becomes U+FFFD and makes exact false.
 func decodeModified(encoded []byte) (text []byte, exact bool) {
-	if utf8.Valid(encoded) {
+	if fastutf8.Valid(encoded) {
 		return encoded, true
 	}
 	text, exact = make([]byte, 0, len(encoded)), true
-	for len(encoded) > 0 {
-		r, size := utf8.DecodeRune(encoded)
+	plain := 0
+	for i := 0; i < len(encoded); {
+		r, size := utf8.DecodeRune(encoded[i:])
 		if r == utf8.RuneError && size == 1 {
-			r, size = decodeModifiedRune(encoded)
-			exact = exact && r != utf8.RuneError
+			r, size = decodeModifiedRune(encoded[i:])
+			text, plain, exact = utf8.AppendRune(append(text, encoded[plain:i]...), r), i+size, exact && r != utf8.RuneError
 		}
-		text = utf8.AppendRune(text, r)
-		encoded = encoded[size:]
+		i += size
 	}
-	return text, exact
+	return append(text, encoded[plain:]...), exact
 }
 
 func decodeModifiedRune(encoded []byte) (r rune, size int) {
