@@ -16,7 +16,7 @@ import (
 
 // companions go into each archive, beside the binaries and the notices, under the paths that they have here.
 var companions = []string{
-	"LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "plugin/protocol/v1/connector.proto", "schemas/*/*.json",
+	"LICENSE", "README.md", "CHANGELOG.md", "docs/*.md", "docs/*.png", "plugin/protocol/v1/connector.proto", "schemas/*/*.json",
 	"examples/*.json", "examples/*/*.yaml", "examples/*/*.json", "examples/invoices/outbox/*.xml", "examples/orders/api/main.go",
 }
 
