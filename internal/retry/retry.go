@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// FirstWait and LongestWait are the ends of Doubling, before it spreads them.
-	FirstWait   = 100 * time.Millisecond
+	// FirstWait is where Doubling starts.
+	FirstWait = 100 * time.Millisecond
+	// LongestWait is where it stays, before the spread.
 	LongestWait = 10 * time.Second
 	// SteadyAfter is how long what was got back must last for the waits to start short again.
 	SteadyAfter = 5 * time.Second
