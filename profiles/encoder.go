@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"unicode/utf8"
-
-	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
@@ -159,18 +156,4 @@ func fillBody(m *jms.Message, bodyType schemas.DestinationType, body []byte) (er
 		m.Body = []byte{}
 	}
 	return err
-}
-
-func checkText(body []byte) error {
-	if fastutf8.Valid(body) {
-		return nil
-	}
-	offset := 0
-	for {
-		r, size := utf8.DecodeRune(body[offset:])
-		if r == utf8.RuneError && size <= 1 {
-			return invalid("the text is not UTF-8 at byte %d; save it as UTF-8, or send it with the destination type bytes", offset+1)
-		}
-		offset += size
-	}
 }

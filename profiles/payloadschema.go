@@ -4,21 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
-const (
-	payloadSchemaURL  = "memory:///payload_schema"
-	maxReportedFaults = 5
-	maxFaultLength    = 400
-)
+const payloadSchemaURL = "memory:///payload_schema"
 
 // payloadSchema is a user's JSON Schema. Every document fits a nil one.
 type payloadSchema struct {
@@ -84,38 +77,4 @@ func survive(err *error) {
 	if cause := recover(); cause != nil {
 		*err = invalid("the validator of payload_schema failed: %v", cause)
 	}
-}
-
-// describeFaults lists the first few innermost faults, each with its place in the document.
-func describeFaults(err error) string {
-	if load, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
-		err = load.Err
-	} else if meta, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		err = meta.Err
-	}
-	root, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return err.Error()
-	}
-	var faults []string
-	var gather func(fault *jsonschema.ValidationError)
-	gather = func(fault *jsonschema.ValidationError) {
-		if len(fault.Causes) == 0 && len(faults) < maxReportedFaults {
-			reason := fault.ErrorKind.LocalizedString(message.NewPrinter(language.English))
-			faults = append(faults, abridge("at /"+strings.Join(fault.InstanceLocation, "/")+": "+reason))
-		}
-		for _, cause := range fault.Causes {
-			gather(cause)
-		}
-	}
-	gather(root)
-	return strings.Join(faults, "; ")
-}
-
-// abridge cuts out the middle of a long fault, where the validator quotes the whole of a value.
-func abridge(fault string) string {
-	if len(fault) > maxFaultLength {
-		fault = fault[:maxFaultLength/2] + "…" + fault[len(fault)-maxFaultLength/2:]
-	}
-	return strings.ToValidUTF8(fault, "")
 }

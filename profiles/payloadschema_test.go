@@ -24,7 +24,7 @@ func TestDocumentsMustFitThePayloadSchema(t *testing.T) {
 	_, _, failure := encoder.Encode(&Document{Body: []byte("\uFEFF{\"qty\":9007199254740992}\r\n")})
 	require.Nil(t, failure)
 	for document, cause := range map[string]string{
-		`{"qty":9007199254740993}`: "at /qty", `{}`: "qty", `qty`: "not JSON", `{"qty":1}{}`: "more text", `{"qty":[1e999999]}`: "exponent",
+		`{"qty":9007199254740993}`: "at /qty: must be at most 9007199254740992, not 9007199254740993", `{}`: "qty", `qty`: "not JSON", `{"qty":1}{}`: "more text", `{"qty":[1e999999]}`: "exponent",
 	} {
 		_, _, failure := encoder.Encode(&Document{Body: []byte(document)})
 		require.NotNil(t, failure, document)
@@ -85,11 +85,12 @@ func FuzzParseInstance(f *testing.F) {
 	f.Fuzz(func(t *testing.T, document []byte) {
 		document = trimJSON(document)
 		instance, err := parseInstance(document)
-		if !json.Valid(document) {
+		switch {
+		case !json.Valid(document):
 			require.Error(t, err)
-		} else if err != nil {
+		case err != nil:
 			require.Regexp(t, "nests deeper|digits", err.Error())
-		} else {
+		default:
 			want, _ := jsonschema.UnmarshalJSON(bytes.NewReader(document))
 			require.Equal(t, want, instance)
 		}

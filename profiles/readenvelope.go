@@ -44,11 +44,12 @@ var lenient = json.JoinOptions(json.MatchCaseInsensitiveNames(true), json.Reject
 // the body of an envelope that names neither its type nor its class.
 func ParseEnvelope(line []byte, bodyType schemas.DestinationType) (Document, *jms.Error) {
 	var e *envelope
-	if err := json.Unmarshal(trimJSON(line), &e, lenient); err != nil {
-		return Document{}, invalid("the envelope cannot be read: %v", jsonError(err))
+	err := jsonError(json.Unmarshal(trimJSON(line), &e, lenient))
+	if err == nil && e == nil {
+		err = errNoObject
 	}
-	if e == nil {
-		return Document{}, invalid("the envelope cannot be read: %v", errNoObject)
+	if err != nil {
+		return Document{}, invalid("the envelope cannot be read: %v", err)
 	}
 	d, err := e.document(bodyType)
 	if err != nil {

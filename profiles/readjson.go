@@ -16,8 +16,6 @@ import (
 	"github.com/jms-connector/jms-connector/jms"
 )
 
-const byteOrderMark = "\uFEFF"
-
 func trimJSON(document []byte) jsontext.Value {
 	return bytes.TrimSpace(bytes.TrimPrefix(document, []byte(byteOrderMark)))
 }

@@ -98,7 +98,8 @@ func (c *xmlChecker) pseudoAttribute(name string) (value string, found bool) {
 
 // misc passes what may stand around the root element.
 func (c *xmlChecker) misc() {
-	for c.space() || c.commentOrInstruction() {
+	for c.space(); c.commentOrInstruction(); {
+		c.space()
 	}
 }
 

@@ -98,7 +98,8 @@ func (s *xmlScanner) space() bool {
 	if !xmlSpaces[s.peek(0)] {
 		return false
 	}
-	for s.at++; xmlSpaces[s.peek(0)]; s.at++ {
+	for xmlSpaces[s.peek(0)] {
+		s.at++
 	}
 	return true
 }
