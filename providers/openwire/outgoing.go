@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,14 +57,14 @@ func (s *sender) reset() {
 // largeBuffers holds what is too large for a sender to keep, for as long as large messages keep coming.
 var largeBuffers sync.Pool
 
-// roomFor gives buffer, or a large one from earlier that has the same content.
+// roomFor gives buffer with room for a frame that carries size bytes, and so will not be copied as it grows.
 func roomFor(buffer []byte, size int) []byte {
 	if size > maxIdleBuffer && cap(buffer) <= maxIdleBuffer {
 		if large, ok := largeBuffers.Get().(*[]byte); ok {
-			return append(*large, buffer...)
+			buffer = append(*large, buffer...)
 		}
 	}
-	return buffer
+	return slices.Grow(buffer, size+dispatchOverhead)
 }
 
 // appendMessage adds m's frame to s.frames and returns the message's id. On failure it adds nothing.
@@ -102,7 +103,7 @@ func (s *sender) appendMessage(ctx context.Context, m *jms.Message, header wire.
 		return "", jms.Errorf(jms.ErrInvalidDocument, "%v", err)
 	}
 	start := len(s.frames)
-	if s.frames, err = wire.AppendFrame(roomFor(s.frames, len(out.Content)), &out); err != nil {
+	if s.frames, err = wire.AppendFrame(roomFor(s.frames, len(out.Content)+len(out.Text)+len(out.Properties)), &out); err != nil {
 		return "", jms.Errorf(jms.ErrTooLarge, "%v", err)
 	}
 	// The broker answers an oversized frame by breaking the link, with no reason given.
@@ -125,10 +126,7 @@ func (s *sender) putContent(out *wire.Message, m *jms.Message) (err error) {
 	case jms.ObjectMessage:
 		out.Kind, out.Content = wire.ObjectMessage, m.Body
 	case jms.TextMessage:
-		if out.Kind = wire.TextMessage; m.Body != nil {
-			s.content = wire.AppendText(roomFor(s.content[:0], len(m.Body)), m.Body)
-			out.Content = s.content
-		}
+		out.Kind, out.Text = wire.TextMessage, m.Body
 	case jms.MapMessage:
 		s.content, err = wire.AppendMap(s.content[:0], m.Entries)
 		out.Kind, out.Content = wire.MapMessage, s.content
@@ -232,7 +230,7 @@ func (l *link) sendOwn(ctx context.Context, to jms.Destination, text []byte, rep
 		return err
 	}
 	err = l.request(ctx, &wire.Message{
-		Kind: wire.TextMessage, ID: wire.MessageID{Producer: s.id, Sequence: 1}, Content: wire.AppendText(nil, text), Properties: encoded,
+		Kind: wire.TextMessage, ID: wire.MessageID{Producer: s.id, Sequence: 1}, Text: text, Properties: encoded,
 		Destination: toWireDestination(to), ReplyTo: toWireDestination(replyTo),
 	})
 	return cmp.Or(err, s.close(ctx))

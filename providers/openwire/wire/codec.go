@@ -21,8 +21,9 @@ var errTruncated = errors.New("the data ends early")
 // The first failure sticks, and later reads give zeros.
 type codec struct {
 	reading bool
-	// buf is the unread input, or the output so far.
+	// buf is the input, which is read up to at, or the output so far.
 	buf   []byte
+	at    int
 	err   error
 	depth int
 	names *interner
@@ -35,31 +36,35 @@ func (c *codec) fail(err error) {
 		c.err = err
 	}
 	if c.reading {
-		c.buf, c.stream = nil, nil
+		c.buf, c.at, c.stream = nil, 0, nil
 	}
 }
 
 func (c *codec) take(n int) []byte {
+	if uint(n) > uint(len(c.buf)-c.at) {
+		return c.takeStreamed(n)
+	}
+	c.at += n
+	return c.buf[c.at-n : c.at : c.at]
+}
+
+func (c *codec) takeStreamed(n int) (taken []byte) {
+	err := errTruncated
 	if c.stream != nil {
-		taken, err := c.stream.take(n)
-		if err != nil {
-			c.fail(err)
-		}
-		return taken
+		taken, err = c.stream.take(n)
 	}
-	if n < 0 || n > len(c.buf) {
-		c.fail(errTruncated)
-		return nil
+	if err != nil {
+		c.fail(err)
 	}
-	taken := c.buf[:n:n]
-	c.buf = c.buf[n:]
 	return taken
 }
 
 func (c *codec) uint8(v *uint8) {
 	if !c.reading {
 		c.buf = append(c.buf, *v)
-	} else if b := c.take(1); b != nil {
+	} else if c.at < len(c.buf) {
+		*v, c.at = c.buf[c.at], c.at+1
+	} else if b := c.takeStreamed(1); b != nil {
 		*v = b[0]
 	}
 }

@@ -23,10 +23,20 @@ func AppendText(out, text []byte) []byte {
 	return appendLongText(out, unsafe.String(unsafe.SliceData(text), len(text)), appendModified)
 }
 
+func (c *codec) putTextContent(text []byte) {
+	c.flag(true)
+	start := len(c.buf)
+	c.buf = AppendText(append(c.buf, 0, 0, 0, 0), text)
+	putLength(c.buf[start:])
+}
+
+// putLength fills the first four bytes of field with the length of the rest.
+func putLength(field []byte) { binary.BigEndian.PutUint32(field, uint32(len(field)-4)) }
+
 func appendLongText(out []byte, text string, encode textEncoding) []byte {
 	start := len(out)
 	out = encode(append(out, 0, 0, 0, 0), text)
-	binary.BigEndian.PutUint32(out[start:], uint32(len(out)-start-4))
+	putLength(out[start:])
 	return out
 }
 

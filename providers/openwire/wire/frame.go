@@ -32,7 +32,7 @@ func AppendFrame(out []byte, v Object) ([]byte, error) {
 	if v.fields(&c); c.err != nil {
 		return out, c.err
 	}
-	binary.BigEndian.PutUint32(c.buf[start:], uint32(len(c.buf)-start-4))
+	putLength(c.buf[start:])
 	return c.buf, nil
 }
 
@@ -84,7 +84,7 @@ func (r *Reader) Read(maxSize int) (Object, error) {
 func (r *Reader) decode(v Object) error {
 	r.codec.err = nil
 	v.fields(&r.codec)
-	if r.codec.buf, r.codec.stream = nil, nil; r.codec.err != nil {
+	if r.codec.buf, r.codec.at, r.codec.stream = nil, 0, nil; r.codec.err != nil {
 		return &MalformedError{Reason: fmt.Sprintf("type %d: %v", v.typeCode(), r.codec.err)}
 	}
 	return nil

@@ -37,6 +37,8 @@ type Message struct {
 	Timestamp     int64
 	Type          string
 	Content       []byte
+	// Text, unless nil, is written in place of Content as that of a TextMessage, which saves a copy. It is valid UTF-8.
+	Text []byte
 	// Properties is an encoded map; see AppendMap.
 	Properties []byte
 	// Advised is the command that an advisory tells of.
@@ -75,7 +77,11 @@ func (v *Message) fields(c *codec) {
 	c.destination(&v.ReplyTo)
 	c.int64(&v.Timestamp)
 	c.name(&v.Type)
-	c.bytes(&v.Content)
+	if v.Text != nil {
+		c.putTextContent(v.Text)
+	} else {
+		c.bytes(&v.Content)
+	}
 	c.bytes(&v.Properties)
 	c.object(&v.Advised)
 	c.skipObject() // target consumer

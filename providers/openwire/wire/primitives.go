@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	fastutf8 "github.com/segmentio/asm/utf8"
+
 	"github.com/jms-connector/jms-connector/jms"
 )
 
@@ -112,11 +114,13 @@ func (c *codec) putValue(v jms.Value, encode textEncoding) {
 // valueReader decodes typed values, and notes text that UTF-8 cannot hold.
 type valueReader struct {
 	codec
+	// copied is the input once more, of which most texts are parts.
+	copied  string
 	inexact bool
 }
 
 func newValueReader(content []byte) valueReader {
-	return valueReader{codec: codec{reading: true, buf: content}}
+	return valueReader{codec: codec{reading: true, buf: content}, copied: string(content)}
 }
 
 // ReadProperties decodes properties. Text that is not valid Unicode gets U+FFFD, as in headers.
@@ -142,7 +146,7 @@ func ReadMap(content []byte) ([]jms.Entry, error) {
 func ReadStream(content []byte) ([]jms.Entry, error) {
 	r := newValueReader(content)
 	var items []jms.Entry
-	for len(r.buf) > 0 {
+	for r.at < len(r.buf) {
 		items = append(items, jms.Entry{Value: r.value()})
 	}
 	return r.exact(items)
@@ -182,7 +186,11 @@ func (r *valueReader) entries(keyed bool) []jms.Entry {
 	return entries
 }
 
+// text decodes what was taken last.
 func (r *valueReader) text(encoded []byte) string {
+	if fastutf8.Valid(encoded) {
+		return r.copied[r.at-len(encoded) : r.at]
+	}
 	text, exact := decodeModified(encoded)
 	r.inexact = r.inexact || !exact
 	return string(text)
