@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -42,7 +43,7 @@ func (c *consumer) acks(tags []jms.Tag, transaction wire.Object) ([]*wire.Messag
 		delete(c.unsettled, tag)
 	}
 	if c.credit.awaitsRoom() {
-		signal(c.arrived)
+		signals.Wake(c.arrived)
 	}
 	return acks, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -126,7 +127,7 @@ func (c *consumer) arrive(dispatch *wire.MessageDispatch) {
 		c.emptyPulls++
 	}
 	c.mu.Unlock()
-	signal(c.arrived)
+	signals.Wake(c.arrived)
 }
 
 func wireSize(m *wire.Message) int { return len(m.Content) + len(m.Properties) }
@@ -251,7 +252,7 @@ func (c *consumer) take() []jms.Delivery {
 	clear(c.ready[:len(deliveries)])
 	c.ready = c.ready[len(deliveries):]
 	c.mu.Unlock()
-	signal(c.link.mayRead)
+	signals.Wake(c.link.mayRead)
 	return deliveries
 }
 
@@ -323,5 +324,5 @@ func (c *consumer) detach() {
 	c.link.mu.Lock()
 	delete(c.link.consumers, c.id.Value)
 	c.link.mu.Unlock()
-	signal(c.link.mayRead)
+	signals.Wake(c.link.mayRead)
 }

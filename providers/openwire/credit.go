@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 )
 
 // recountAfter is how long a consumer on Artemis is idle before its credit is counted again.
@@ -57,7 +58,7 @@ func (k *credit) awaitsRoom() bool { return k != nil && k.flow != flowing }
 
 // stopFlow leaves it to Receive to grant what the window allows. The caller holds c.controlling.
 func (c *consumer) stopFlow() error {
-	defer signal(c.arrived)
+	defer signals.Wake(c.arrived)
 	if c.credit.flow != flowing {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -44,7 +45,7 @@ func (f *feed) arrive(dispatch *wire.MessageDispatch) {
 		f.ready, f.readyBytes = append(f.ready, dispatch), f.readyBytes+wireSize(message)
 	}
 	f.mu.Unlock()
-	signal(f.arrived)
+	signals.Wake(f.arrived)
 }
 
 func (f *feed) overfull() bool {
@@ -62,7 +63,7 @@ func (f *feed) take() (next *wire.MessageDispatch, ended bool) {
 	}
 	next, f.ready[0], f.ready = f.ready[0], nil, f.ready[1:]
 	f.readyBytes -= wireSize(messageOf(next))
-	signal(f.link.mayRead)
+	signals.Wake(f.link.mayRead)
 	return next, false
 }
 
@@ -99,7 +100,7 @@ func (f *feed) detach() {
 	f.link.mu.Lock()
 	delete(f.link.consumers, f.info.ID.Value)
 	f.link.mu.Unlock()
-	signal(f.link.mayRead)
+	signals.Wake(f.link.mayRead)
 }
 
 func (f *feed) close(ctx context.Context) error {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -243,7 +244,7 @@ func (l *link) route(command wire.Object) {
 		l.artemis.Store(artemisNodeID.MatchString(command.ID.Value))
 	case *wire.KeepAliveInfo:
 		if command.ResponseRequired {
-			signal(l.pinged)
+			signals.Wake(l.pinged)
 		}
 	case *wire.ConsumerControl:
 		if command.Close && l.consumers[command.ID.Value] != nil {
@@ -286,13 +287,5 @@ func (l *link) keepAlive() {
 				l.broke(err)
 			}
 		}
-	}
-}
-
-// signal leaves one token in a channel of capacity 1.
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

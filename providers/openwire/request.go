@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -63,7 +64,7 @@ func (l *link) expect(id int32) *answer {
 	l.mu.Lock()
 	l.waiting[id] = a
 	l.mu.Unlock()
-	signal(l.mayRead)
+	signals.Wake(l.mayRead)
 	return a
 }
 
