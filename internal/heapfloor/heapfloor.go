@@ -4,7 +4,7 @@ package heapfloor
 import "os"
 
 // size is about how much more memory a busy process then takes.
-const size = 16 << 20
+const size = 8 << 20
 
 // ballast counts as live, but is never touched, and so takes no memory itself.
 var ballast []byte //nolint:unused // It has only to be reachable.

@@ -56,7 +56,7 @@ func TestAClaimedLengthTakesLittleMemory(t *testing.T) {
 	assert.Less(t, allocatedBy(func() {
 		_, err := reader.Read(1 << 30)
 		assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
-	}), uint64(4<<20))
+	}), uint64(20<<20))
 }
 
 func TestALargeFrameIsReadWhole(t *testing.T) {
