@@ -121,6 +121,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/plugin/server/**", "!$test"]
           allow:
+            - github.com/jms-connector/jms-connector/internal/heapfloor
             - github.com/jms-connector/jms-connector/internal/version
             - github.com/jms-connector/jms-connector/jms
             - github.com/jms-connector/jms-connector/operations
