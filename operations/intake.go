@@ -70,9 +70,10 @@ type intake struct {
 	brokerWindow  int
 
 	// settled yields the outcome of each flush, which the loop passes to finishFlush.
-	settled  chan settled
-	pending  []settlement
-	flushing bool
+	settled    chan settled
+	pending    []settlement
+	flushing   bool
+	flushBegan time.Time
 	// flushed counts the deliveries that are settled, or being settled.
 	flushed int
 }
@@ -168,9 +169,9 @@ func (in *intake) flush() {
 	if in.flushing || len(in.pending) == 0 {
 		return
 	}
-	count := in.settler.cut(in.pending, in.plan.target)
+	count := in.settler.cut(in.pending, in.plan)
 	lot := in.pending[:count:count]
-	in.pending, in.flushing = in.pending[count:], true
+	in.pending, in.flushing, in.flushBegan = in.pending[count:], true, time.Now()
 	for i := range lot {
 		if !lot[i].untagged {
 			in.flushed++
@@ -187,6 +188,9 @@ func (in *intake) flush() {
 
 func (in *intake) finishFlush(outcome settled) {
 	in.flushing = false
+	if outcome.err != nil && len(outcome.lot) > 1 && time.Since(in.flushBegan) >= in.plan.groupStall() {
+		in.plan.budget.shrink() // Or a lot of the same size would stall on each new connection.
+	}
 	for i := range outcome.lot {
 		if one := &outcome.lot[i]; !one.untagged && (outcome.err != nil || one.refusal() != nil) {
 			in.flushed--

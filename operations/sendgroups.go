@@ -9,18 +9,6 @@ import (
 	"github.com/jms-connector/jms-connector/jms"
 )
 
-const (
-	// maxGroupBytes keeps a group within the memory that even a tightly limited
-	// destination has free: uncommitted messages count against it, and no consumer can drain them.
-	maxGroupBytes = 256 << 10
-	// brokerOverhead is what ActiveMQ adds to each message's size, beyond what Message.Size does.
-	brokerOverhead = 768
-	// maxGroupStall is how long a group may wait for the broker before it is sent singly.
-	maxGroupStall = 5 * time.Second
-	// shrinkFor is how long groups stay smaller after one has stalled.
-	shrinkFor = 5 * time.Minute
-)
-
 // groupPublisher serves a Send without a transaction. Documents that are already
 // waiting share one broker commit, which is one disk sync; each still fails alone.
 type groupPublisher struct {
@@ -29,9 +17,7 @@ type groupPublisher struct {
 	canGroup bool
 	maxCount int
 	stall    time.Duration
-
-	budget   int
-	shrunkAt time.Time
+	budget   groupBudget
 }
 
 // unreported is the report of a publisher whose user reads the results off the documents, and so cannot fail.
@@ -39,8 +25,8 @@ func unreported([]outgoing) error { return nil }
 
 func newGroupPublisher(t target, producer jms.Producer, report func([]outgoing) error) *groupPublisher {
 	return &groupPublisher{
-		producer: producer, report: report, budget: maxGroupBytes, canGroup: t.Provider.Capabilities.Transactions,
-		maxCount: t.transactionLimit(maxGroupBytes), stall: min(maxGroupStall, t.Settings.RequestTimeout),
+		producer: producer, report: report, canGroup: t.Provider.Capabilities.Transactions,
+		maxCount: t.transactionLimit(maxGroupBytes), stall: t.groupStall(),
 	}
 }
 
@@ -68,16 +54,13 @@ func (*groupPublisher) end(context.Context, bool) error { return nil }
 
 // nextRun cuts off the leading documents that are alike, whether failed, groupable or neither, and fit the budget.
 func (p *groupPublisher) nextRun(documents []outgoing) (run []outgoing, grouped bool) {
-	if p.budget < maxGroupBytes && time.Since(p.shrunkAt) > shrinkFor {
-		p.budget = maxGroupBytes
-	}
-	failed := documents[0].message == nil
+	failed, budget := documents[0].message == nil, p.budget.bytes()
 	grouped = !failed && p.producer.Groupable(documents[0].message)
 	count, size := 1, documents[0].size+brokerOverhead
 	for ; count < min(len(documents), p.maxCount); count++ {
 		next := &documents[count]
 		size += next.size + brokerOverhead
-		if size > p.budget || (next.message == nil) != failed || (!failed && p.producer.Groupable(next.message) != grouped) {
+		if size > budget || (next.message == nil) != failed || (!failed && p.producer.Groupable(next.message) != grouped) {
 			break
 		}
 	}
@@ -100,7 +83,7 @@ func (p *groupPublisher) sendGroup(ctx context.Context, group []outgoing) error 
 	}
 	// Nothing of the group was published, so sending it again repeats nothing.
 	if _, oneToBlame := errors.AsType[*jms.BatchError](err); !oneToBlame && !errors.Is(err, jms.ErrUnavailable) {
-		p.budget, p.shrunkAt = p.budget/8, time.Now()
+		p.budget.shrink()
 	}
 	if !stalled {
 		return p.sendSingly(ctx, group)

@@ -73,8 +73,8 @@ func (s *settler) inCommit(of *settlement, d *outgoing) bool {
 }
 
 // cut says how many of the pending settlements make the next lot.
-func (s *settler) cut(pending []settlement, from target) int {
-	count, size, documents := len(pending), 0, 0
+func (s *settler) cut(pending []settlement, from *sourcePlan) int {
+	count, size, documents, budget := len(pending), 0, 0, from.budget.bytes()
 	if s.transacted {
 		count = from.transactionLimit(count)
 	}
@@ -84,7 +84,7 @@ func (s *settler) cut(pending []settlement, from target) int {
 				size, documents = size+document.size+brokerOverhead, documents+1
 			}
 		}
-		if documents > 0 && (size > maxGroupBytes || from.transactionLimit(documents) < documents || from.Provider.Capabilities.SessionCommits) {
+		if documents > 0 && (size > budget || from.transactionLimit(documents) < documents || from.Provider.Capabilities.SessionCommits) {
 			return max(i, 1)
 		}
 	}

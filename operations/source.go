@@ -23,6 +23,8 @@ type sourcePlan struct {
 	// decoder is nil where no document is made.
 	decoder *profiles.Decoder
 	lease   leaser
+	// budget outlasts a connection, and belongs to the operation's loop.
+	budget groupBudget
 }
 
 func planSource(t target, settings schemas.Source, useTransaction bool, problems *schemas.Problems) sourcePlan {
