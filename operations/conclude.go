@@ -42,6 +42,7 @@ func (l *listener) onSettled(outcome settled) {
 		l.fail(outcome.err)
 		return
 	case outcome.err != nil:
+		l.noteUndone(outcome.lot)
 		l.onBreak(outcome.err)
 	case linkErr != nil && !l.stopping:
 		l.onBreak(linkErr)

@@ -59,6 +59,8 @@ type listener struct {
 	active      map[uint64]*job
 	activeBytes int
 	stranded    stranded
+	// undone are the messages of this connection that succeeded, and could not be settled.
+	undone []jms.Tag
 	// record is what the listener knew of the jobs that went back with a broken link.
 	record record
 	proven proven
@@ -269,11 +271,22 @@ func (l *listener) limit() int {
 
 // seen lists the unsettled messages that reached, or may have reached, an execution.
 func (l *listener) seen() []jms.Tag {
+	// Unless the host has said Finish, it may have started any that it has.
+	unknown := l.hostGone || !l.finished
 	var tags []jms.Tag
 	for id, j := range l.active {
-		if j.from == l.in && (j.failures > 0 || j.ahead || l.hostGone || slices.Contains(l.interrupted, id)) {
+		if j.from == l.in && (j.failures > 0 || j.ahead || unknown || slices.Contains(l.interrupted, id)) {
 			tags = append(tags, j.tag)
 		}
 	}
-	return append(tags, l.stranded.tags...)
+	return slices.Concat(tags, l.stranded.tags, l.undone)
+}
+
+// noteUndone is for settlements that will not be carried out, though their executions have succeeded.
+func (l *listener) noteUndone(lot []settlement) {
+	for i := range lot {
+		if s := &lot[i]; s.job == nil || s.ahead {
+			l.undone = append(l.undone, s.tag)
+		}
+	}
 }

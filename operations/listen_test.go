@@ -29,7 +29,7 @@ func (h listenHost) told() (all ListenOutput) {
 	for _, out := range h.news() {
 		all.Deliveries, all.Verdicts = append(all.Deliveries, out.Deliveries...), append(all.Verdicts, out.Verdicts...)
 		all.Events, all.Drained = append(all.Events, out.Events...), all.Drained || out.Drained
-		all.WithdrawnThrough = max(all.WithdrawnThrough, out.WithdrawnThrough)
+		all.WithdrawnThrough, all.Proven = max(all.WithdrawnThrough, out.WithdrawnThrough), append(all.Proven, out.Proven...)
 	}
 	return all
 }

@@ -93,8 +93,9 @@ func (l *listener) onBreak(cause error) {
 	} else {
 		l.withdraw()
 	}
+	l.noteUndone(old.pending)
 	seen, unsent := l.seen(), old.pending
-	l.in, old.pending, l.stranded, l.ended = nil, nil, stranded{}, 0
+	l.in, old.pending, l.stranded, l.undone, l.ended = nil, nil, stranded{}, nil, 0
 	if old.flushing {
 		outcome := <-old.settled
 		old.finishFlush(outcome)

@@ -69,12 +69,7 @@ func (l *listener) onPublished(s *settlement) {
 		l.judge(j, Verdict{})
 	case l.isInDoubt(s):
 		l.dropInDoubt(s)
-	case haltAt(s) != nil && j.from == l.in:
-		// The listener is stopping. The job has run, so it goes back as seen.
-		j.unsettled = refusal
-		l.stranded.add(j.arrival)
-		l.discard(j)
-	case l.comesAgain(j), passing(refusal) && j.from.connection.Err() != nil && l.stopping && !j.claimed && !l.plan.lossy():
+	case l.comesAgain(j), haltAt(s) != nil, passing(refusal) && j.from.connection.Err() != nil && l.stopping && !j.claimed && !l.plan.lossy():
 		j.unsettled = refusal
 		l.record.remember(j)
 		l.discard(j)

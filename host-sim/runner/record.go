@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"log/slog"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/jms-connector/jms-connector/host-sim/records"
+	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 )
 
@@ -41,6 +43,9 @@ func (e *execution) end(err error) {
 	level, outcome, count := slog.LevelDebug, records.Succeeded, &r.succeeded
 	if err != nil {
 		level, outcome, count = slog.LevelWarn, records.Failed, &r.failed
+	}
+	if e.failedAt == "" && (errors.Is(err, jms.ErrRolledBack) || errors.Is(err, jms.ErrOutcomeUnknown)) {
+		level = slog.LevelDebug // It lost its commit, as many may have at once, to a break that is logged by itself.
 	}
 	count.Add(1)
 	logged := r.log.Enabled(e.ctx, level)
