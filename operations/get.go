@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
 
@@ -23,70 +22,6 @@ const (
 	// stallBytes is the least that can fill a destination's memory.
 	stallBytes = 512 << 10
 )
-
-// GetInput is what the host says during a Get. Its counts are of items, from the start of the call.
-type GetInput struct {
-	// Held says that the host holds that many. Without a transaction, they are acknowledged at once.
-	Held int
-	// Finish ends the call, at any time. With a transaction, it commits the Held items; 0 is a rollback.
-	Finish bool
-	// Seen goes with Finish: that many reached the application, and so count as delivered.
-	Seen int
-}
-
-// GetOutput is what the host is told during a Get: Opened, then items, then Ended.
-type GetOutput struct {
-	Opened *GetOpened
-	Items  []GetItem
-	// Warning says why the call may return fewer messages than the broker has.
-	Warning string
-	// Ended says that no more items follow. The call then waits for Finish.
-	Ended bool
-}
-
-// GetOpened says that the subscription is in force.
-type GetOpened struct {
-	Transacted bool
-}
-
-// GetItem is a document or, for a message that stays on the broker, an error with the message's headers.
-type GetItem struct {
-	Document profiles.Received
-	Err      *jms.Error
-}
-
-type getPlan struct {
-	sourcePlan
-	settings schemas.Get
-}
-
-func (c *Connector) planGet(request Request) (*getPlan, schemas.Problems) {
-	p := &getPlan{}
-	t, problems := c.resolve(request, &p.settings)
-	s := &p.settings
-	p.sourcePlan = planSource(t, s.Source, s.UseTransaction, &problems)
-	p.lease = t.pooled(p.clientID)
-	if s.Peek {
-		p.checkPeek(&problems)
-	}
-	if branch := t.planBranch(s.Branch, p.clientID, s.UseTransaction, &problems); branch != nil {
-		// To the host it is a transacted Get, whose commit puts the messages into the branch.
-		p.lease, p.source.Transacted, s.UseTransaction = branch.join, true, true
-	}
-	if s.MaxMessages == 0 && (s.ReceiveMode == schemas.Limited || s.ReceiveMode == schemas.LimitedWithTimeout) {
-		problems.Addf("max_messages", "is required when receive_mode is %s", s.ReceiveMode)
-	}
-	if p.source.Destination.IsTemporary() {
-		problems.Addf("destination", "is a new temporary one, which only Listen can make")
-	}
-	if s.UseTransaction {
-		t.checkTransactionSize("max_messages", s.MaxMessages, &problems)
-		if s.MaxMessages > maxHeld {
-			problems.Addf("max_messages", "is over %d, the most that a Get takes in one transaction", maxHeld)
-		}
-	}
-	return p, problems
-}
 
 // handed is an item that the host has been given.
 type handed struct {

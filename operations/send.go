@@ -1,15 +1,11 @@
 package operations
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"time"
 
 	"github.com/jms-connector/jms-connector/internal/batch"
-	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/profiles"
 	"github.com/jms-connector/jms-connector/schemas"
 )
@@ -36,101 +32,6 @@ type SendOpened struct {
 	MaxMessageSize int
 	// Type is the destination type of a document that does not choose its own.
 	Type schemas.DestinationType
-}
-
-type sendPlan struct {
-	target
-	settings schemas.Send
-	encoder  *profiles.Encoder
-	maxSize  int
-	// branch is nil outside a distributed transaction.
-	branch *branchPlan
-}
-
-func (c *Connector) planSend(request Request) (*sendPlan, schemas.Problems) {
-	var settings schemas.Send
-	t, problems := c.resolve(request, &settings)
-	p := t.planSending(request, settings, &problems)
-	p.branch = t.planBranch(settings.Branch, p.clientID(), settings.UseTransaction, &problems)
-	return p, problems
-}
-
-func (p *sendPlan) clientID() string { return cmp.Or(p.settings.ClientID, p.Settings.ClientID) }
-
-func (t target) planSending(request Request, settings schemas.Send, problems *schemas.Problems) *sendPlan {
-	p := &sendPlan{target: t, settings: settings, maxSize: request.container(problems).MaxMessageSize}
-	p.checkDestinationType(p.settings.DestinationType, problems)
-	p.encoder = profiles.NewEncoder(p.settings, p.maxSize, problems)
-	problems.Check("destination", p.checkDestination(p.encoder.Defaults().Destination, false))
-	problems.Check("reply_to", p.checkDestination(p.encoder.Defaults().ReplyTo, false))
-	p.require("use_transaction", p.settings.UseTransaction, p.Provider.Capabilities.Transactions, problems)
-	p.require("sender_id", p.settings.SenderID != "", p.Provider.Capabilities.SenderIDs, problems)
-	askedToPersist := request.Operation.Get("delivery_mode") != "" && p.settings.DeliveryMode == jms.Persistent
-	p.require("delivery_mode", askedToPersist, !p.Provider.Capabilities.Direct, problems)
-	problems.Check("delivery_delay", p.checkDelay(p.settings.DeliveryDelay))
-	p.checkTransactionSize("transaction_batch_size", p.settings.TransactionBatchSize, problems)
-	return p
-}
-
-func (t target) checkDelay(delay time.Duration) error {
-	return t.unsupported(delay > 0, t.Provider.Capabilities.DeliveryDelay)
-}
-
-// outgoing is a document on its way. It has a message, or else its result has an error.
-type outgoing struct {
-	// number is the document's place in the input, from 1, or 0 for one that the connector made.
-	number int
-	// A reply is fleeting if it goes to a temporary destination.
-	reply, fleeting bool
-	message         *jms.Message
-	size            int
-	result          profiles.SendResult
-}
-
-func (o *outgoing) finish(messageID string, err error) {
-	if err != nil {
-		if o.number > 0 {
-			err = fmt.Errorf("document %d: %w", o.number, err)
-		}
-		o.result = profiles.SendResult{Err: jms.Classify(err)}
-	} else {
-		o.result.MessageID, o.result.Destination = messageID, o.message.Destination.String()
-	}
-	o.message = nil
-}
-
-func (p *sendPlan) encode(number int, document *profiles.Document) outgoing {
-	o := outgoing{number: number}
-	message, bodyType, failure := p.encoder.Encode(document)
-	if failure != nil {
-		o.finish("", failure)
-		return o
-	}
-	if err := p.carries(bodyType); err != nil {
-		o.finish("", err)
-		return o
-	}
-	if err := p.checkDelay(message.DeliveryDelay); err != nil {
-		o.finish("", fmt.Errorf("a delivery delay %w", err))
-		return o
-	}
-	if document.Destination != "" || document.ReplyTo != "" {
-		if err := cmp.Or(p.checkDestination(message.Destination, false), p.checkDestination(message.ReplyTo, false)); err != nil {
-			o.finish("", jms.Errorf(jms.ErrInvalidDocument, "%v", err))
-			return o
-		}
-	}
-	o.message, o.size, o.result.Type = message, message.Size(), bodyType
-	return o
-}
-
-// copyOf readies a message that was made from a received one. No size guard applies: the broker has held it already.
-func (t target) copyOf(m *jms.Message) outgoing {
-	o := outgoing{message: m, size: m.Size()}
-	if err := t.checkDestination(m.Destination, false); err != nil {
-		o.finish("", err)
-	}
-	return o
 }
 
 // publisher puts documents on the broker, and reports each one's result in order.
@@ -227,26 +128,5 @@ func (p *sendPlan) encodeAll(ctx context.Context, inbox <-chan SendInput, waitin
 		case <-ctx.Done():
 			return true
 		}
-	}
-}
-
-func messagesOf(documents []outgoing) []*jms.Message {
-	messages := make([]*jms.Message, len(documents))
-	for i := range documents {
-		messages[i] = documents[i].message
-	}
-	return messages
-}
-
-// commit publishes documents in one transaction and, if that succeeds, gives them their results.
-func commit(ctx context.Context, producer jms.Producer, documents []outgoing) error {
-	ids, err := producer.Commit(ctx, messagesOf(documents))
-	finishAll(documents, ids)
-	return err
-}
-
-func finishAll(documents []outgoing, ids []string) {
-	for i, id := range ids {
-		documents[i].finish(id, nil)
 	}
 }
