@@ -172,14 +172,15 @@ func (l *listener) write() {
 		if err != nil {
 			return
 		}
-		request := &protocol.ListenRequest{}
+		// An outcome that went ahead of the stop would have the plugin fetch another message.
+		request := &protocol.ListenRequest{Stop: l.stopping.Err() != nil}
 		for _, m := range messages {
 			if m.outcome != nil {
 				request.Outcomes = append(request.Outcomes, m.outcome)
 				continue
 			}
-			request.Stop, request.Finish = request.GetStop() || m.request.GetStop(), m.request.GetFinish()
-			request.Interrupted = m.request.GetInterrupted()
+			request.Stop = request.GetStop() || m.request.GetStop()
+			request.Finish, request.Interrupted = m.request.GetFinish(), m.request.GetInterrupted()
 		}
 		_ = l.stream.Send(request)
 	}
