@@ -3,7 +3,6 @@ package openwire
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 
@@ -51,40 +50,16 @@ func (c *connection) NewProducer(ctx context.Context) (jms.Producer, error) {
 }
 
 func (c *connection) NewConsumer(ctx context.Context, source jms.Source) (jms.Consumer, error) {
-	return openConsumer(ctx, c.link, source)
-}
-
-func (c *connection) NewTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {
-	return c.link.newTemporary(ctx, kind)
-}
-
-func (l *link) newTemporary(ctx context.Context, kind jms.DestinationKind) (jms.Destination, error) {
-	// The broker reads the owner from the name, up to the last colon.
-	d := jms.Destination{Kind: kind, Name: fmt.Sprintf("%s:%d", l.id.Value, l.nextRequestID())}
-	if !d.IsTemporary() {
-		return jms.Destination{}, jms.Errorf(jms.ErrInvalidConfig, "a %v is not temporary", kind)
-	}
-	if err := l.request(ctx, &wire.DestinationInfo{Connection: l.id, Destination: toWireDestination(d)}); err != nil {
-		return jms.Destination{}, err
-	}
-	return d, nil
-}
-
-// withTemporaryQueue runs work with a temporary queue, and deletes that.
-func (l *link) withTemporaryQueue(ctx context.Context, work func(jms.Destination) error) error {
-	queue, err := l.newTemporary(ctx, jms.TempQueue)
+	opened, err := openConsumer(ctx, c.link, source)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = work(queue)
-	// One that is left over goes with the link.
-	_ = l.request(ctx, &wire.DestinationInfo{Connection: l.id, Destination: toWireDestination(queue), Remove: true})
-	return err
+	return opened, nil
 }
 
 func (c *connection) Unsubscribe(ctx context.Context, subscription string) error {
 	l := c.link
-	return l.request(ctx, &wire.RemoveSubscriptionInfo{Connection: l.id, Subscription: subscription, ClientID: cmp.Or(l.options.clientID, l.id.Value)})
+	return l.request(ctx, &wire.RemoveSubscriptionInfo{Connection: l.id, Subscription: subscription, ClientID: l.clientID()})
 }
 
 func (c *connection) Close(ctx context.Context) error {

@@ -1,9 +1,7 @@
 package openwire
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"sync"
@@ -15,13 +13,6 @@ import (
 )
 
 const (
-	// Classic pages a queue in 200 messages at a time, and may then sit idle
-	// until an ack or a prefetch wakes it. So it gets one every nudgeEvery
-	// messages, and once more when none has come for nudgeAfter.
-	nudgeEvery = 100
-	nudgeAfter = 20 * time.Millisecond
-	// secondPullMillis covers the broker's paging: with a selector, about one immediate pull in fifty misses a message.
-	secondPullMillis = 50
 	// The broker's window counts messages, so a run of large ones after small ones can far exceed what was
 	// asked for. Past these many bytes the link stops reading. A non-durable subscription is meant to hold more.
 	maxReadyBytes          = 16 << 20
@@ -30,9 +21,6 @@ const (
 	maxReceiveBytes = 8 << 20
 )
 
-// javaPrefetches are the Java client's defaults, which a broker's policy replaces with its own value.
-var javaPrefetches = []int{100, 500, 1000, math.MaxInt16}
-
 type arrival struct {
 	tag          jms.Tag
 	message      *wire.Message
@@ -40,10 +28,7 @@ type arrival struct {
 }
 
 type consumer struct {
-	link        *link
-	id          wire.ConsumerID
-	destination wire.Destination
-	arrived     chan struct{}
+	inlet
 	// transient says that nobody will deliver this consumer's messages again.
 	transient bool
 	// sinceNudge belongs to the receiving goroutine.
@@ -67,35 +52,21 @@ type consumer struct {
 	ledger *ledger
 }
 
-func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer, error) {
+func openConsumer(ctx context.Context, l *link, source jms.Source) (*consumer, error) {
 	if err := l.checkSource(source.Destination); err != nil {
 		return nil, err
 	}
 	c := &consumer{
-		link:        l,
-		id:          wire.ConsumerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)},
-		destination: toWireDestination(source.Destination),
-		arrived:     make(chan struct{}, 1),
-		transient:   source.Destination.IsTopic() && source.Subscription == "",
-		prefetch:    prefetchFor(source.Window),
-		unsettled:   map[jms.Tag]wire.MessageID{},
+		inlet:     l.newInlet(toWireDestination(source.Destination)),
+		transient: source.Destination.IsTopic() && source.Subscription == "",
+		prefetch:  prefetchFor(source.Window),
+		unsettled: map[jms.Tag]wire.MessageID{},
 	}
 	if l.artemis.Load() {
 		c.prefetch, c.credit, c.ledger = clampWindow(source.Window), newCredit(source.Window), newLedger()
 	}
-	l.mu.Lock()
-	l.consumers[c.id.Value] = c
-	l.mu.Unlock()
-	err := l.request(ctx, &wire.ConsumerInfo{
-		ID: c.id, Destination: c.destination, Prefetch: c.prefetch, Selector: source.Selector,
-		ClientID: cmp.Or(l.options.clientID, l.id.Value), Subscription: source.Subscription,
-	})
+	err := c.subscribe(ctx, c, wire.ConsumerInfo{Prefetch: c.prefetch, Selector: source.Selector, ClientID: l.clientID(), Subscription: source.Subscription})
 	if err != nil {
-		c.detach()
-		if ctx.Err() != nil {
-			// The broker may yet open it, and would then hand it messages that nobody reads.
-			_ = l.post(&wire.RemoveInfo{ID: &c.id, LastDelivered: wire.NoneDelivered})
-		}
 		if source.Selector != "" && strings.Contains(err.Error(), "Couldn't create TopicSubscription") {
 			// The broker hides its parser's complaint behind these words.
 			return nil, jms.Because(jms.ErrInvalidConfig, "ActiveMQ cannot read the selector", err)
@@ -104,15 +75,6 @@ func openConsumer(ctx context.Context, l *link, source jms.Source) (jms.Consumer
 	}
 	return c, nil
 }
-
-func prefetchFor(window int) int32 {
-	if slices.Contains(javaPrefetches, window) {
-		window++
-	}
-	return clampWindow(window)
-}
-
-func clampWindow(window int) int32 { return int32(min(max(window, 0), math.MaxInt32)) }
 
 // arrive runs on the link's reader, and must not block.
 func (c *consumer) arrive(dispatch *wire.MessageDispatch) {
@@ -148,35 +110,6 @@ func (c *consumer) usable() error {
 		return errClosed
 	}
 	return c.link.err()
-}
-
-func (c *consumer) SetWindow(n int) error {
-	if err := c.usable(); err != nil {
-		return err
-	}
-	c.controlling.Lock()
-	defer c.controlling.Unlock()
-	if c.credit == nil {
-		c.prefetch = prefetchFor(n)
-		return c.sendPrefetch(c.prefetch)
-	}
-	c.credit.window = n
-	return c.stopFlow()
-}
-
-// nudge gets a broker going that may have stopped for no good reason; see nudgeEvery and credit.doubtful.
-func (c *consumer) nudge() error {
-	c.sinceNudge = 0
-	c.controlling.Lock()
-	defer c.controlling.Unlock()
-	if c.credit != nil {
-		return c.stopFlow()
-	}
-	return c.sendPrefetch(c.prefetch)
-}
-
-func (c *consumer) sendPrefetch(prefetch int32) error {
-	return c.link.post(&wire.ConsumerControl{ID: c.id, Destination: c.destination, Prefetch: prefetch})
 }
 
 func (c *consumer) Receive(ctx context.Context) ([]jms.Delivery, error) {
@@ -256,51 +189,6 @@ func (c *consumer) take() []jms.Delivery {
 	return deliveries
 }
 
-func (c *consumer) Poll(ctx context.Context) ([]jms.Delivery, error) {
-	deliveries, err := c.pull(ctx, wire.PullNow)
-	if err != nil || len(deliveries) > 0 {
-		return deliveries, err
-	}
-	return c.pull(ctx, secondPullMillis)
-}
-
-func (c *consumer) pull(ctx context.Context, timeoutMillis int64) ([]jms.Delivery, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if err := c.usable(); err != nil {
-		return nil, err
-	}
-	if deliveries := c.take(); len(deliveries) > 0 {
-		return deliveries, nil
-	}
-	emptyBefore := c.emptyPullCount()
-	if err := c.link.post(&wire.MessagePull{Consumer: c.id, Destination: c.destination, Timeout: timeoutMillis}); err != nil {
-		return nil, err
-	}
-	timeout := time.After(c.link.options.requestTimeout + secondPullMillis*time.Millisecond)
-	for {
-		select {
-		case <-c.arrived:
-			if deliveries := c.take(); len(deliveries) > 0 || c.emptyPullCount() > emptyBefore {
-				return deliveries, nil
-			}
-		case <-timeout:
-			c.link.stall()
-		case <-c.link.done:
-			return nil, c.link.err()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func (c *consumer) emptyPullCount() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.emptyPulls
-}
-
 func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
 	c.mu.Lock()
 	wasClosed := c.closed
@@ -316,13 +204,5 @@ func (c *consumer) Close(ctx context.Context, seen []jms.Tag) error {
 	if wasClosed {
 		return nil
 	}
-	defer c.detach()
-	return c.link.request(ctx, &wire.RemoveInfo{ID: &c.id, LastDelivered: lastDelivered})
-}
-
-func (c *consumer) detach() {
-	c.link.mu.Lock()
-	delete(c.link.consumers, c.id.Value)
-	c.link.mu.Unlock()
-	signals.Wake(c.link.mayRead)
+	return c.unsubscribe(ctx, lastDelivered)
 }

@@ -3,18 +3,14 @@ package openwire
 import (
 	"context"
 	"sync"
-	"time"
 
-	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
 // feed is a subscription that settles nothing for a caller: a queue browser, or one for the broker's own messages.
 type feed struct {
-	link    *link
-	info    wire.ConsumerInfo
-	arrived chan struct{}
+	inlet
 
 	mu         sync.Mutex
 	ready      []*wire.MessageDispatch
@@ -22,17 +18,9 @@ type feed struct {
 	ended      bool
 }
 
-// openFeed gives info its id.
 func openFeed(ctx context.Context, l *link, info wire.ConsumerInfo) (*feed, error) {
-	info.ID = wire.ConsumerID{Connection: l.id.Value, Session: sessionNumber, Value: l.sequence.Add(1)}
-	f := &feed{link: l, info: info, arrived: make(chan struct{}, 1)}
-	l.mu.Lock()
-	l.consumers[info.ID.Value] = f
-	l.mu.Unlock()
-	if err := l.request(ctx, &info); err != nil {
-		if f.detach(); ctx.Err() != nil {
-			_ = f.close(ctx) // The broker may yet open it. This writes the removal, and does not wait.
-		}
+	f := &feed{inlet: l.newInlet(info.Destination)}
+	if err := f.subscribe(ctx, f, info); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -73,37 +61,15 @@ func messageOf(dispatch *wire.MessageDispatch) *wire.Message {
 }
 
 // next waits for a dispatch, and gives nil at a browser's end.
-func (f *feed) next(ctx context.Context) (*wire.MessageDispatch, error) {
-	if next, ended := f.take(); next != nil || ended {
-		return next, nil
+func (f *feed) next(ctx context.Context) (next *wire.MessageDispatch, err error) {
+	came := func() (ended bool) {
+		next, ended = f.take()
+		return next != nil || ended
 	}
-	// The broker owes this like an answer, so another consumer's backlog must not hold it up.
-	defer f.link.expect(f.link.nextRequestID()).forget()
-	timeout := time.After(f.link.options.requestTimeout)
-	for {
-		select {
-		case <-f.arrived:
-			if next, ended := f.take(); next != nil || ended {
-				return next, nil
-			}
-		case <-timeout:
-			return nil, jms.Errorf(jms.ErrUnavailable, "the broker sent nothing within %v", f.link.options.requestTimeout)
-		case <-f.link.done:
-			return nil, f.link.err()
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+	if !came() {
+		err = f.await(ctx, came)
 	}
+	return next, err
 }
 
-func (f *feed) detach() {
-	f.link.mu.Lock()
-	delete(f.link.consumers, f.info.ID.Value)
-	f.link.mu.Unlock()
-	signals.Wake(f.link.mayRead)
-}
-
-func (f *feed) close(ctx context.Context) error {
-	f.detach()
-	return f.link.request(ctx, &wire.RemoveInfo{ID: &f.info.ID, LastDelivered: wire.NoneDelivered})
-}
+func (f *feed) close(ctx context.Context) error { return f.unsubscribe(ctx, wire.NoneDelivered) }

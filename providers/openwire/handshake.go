@@ -146,38 +146,9 @@ func explainPlain(cause error) error {
 }
 
 func (l *link) logIn(ctx context.Context) error {
-	clientID := l.options.clientID
-	if clientID == "" {
-		clientID = l.id.Value
-	}
-	err := l.request(ctx, &wire.ConnectionInfo{ID: l.id, ClientID: clientID, Username: l.options.username, Password: l.options.password})
+	err := l.request(ctx, &wire.ConnectionInfo{ID: l.id, ClientID: l.clientID(), Username: l.options.username, Password: l.options.password})
 	if err != nil {
 		return err
 	}
 	return l.post(&wire.SessionInfo{ID: wire.SessionID{Connection: l.id.Value, Value: sessionNumber}})
-}
-
-// silenceLimit is how long the broker may be silent, or 0 for any time.
-func (l *link) silenceLimit() time.Duration {
-	// Artemis looks only this often whether a heartbeat is due, however short the timeout.
-	const artemisCheckPeriod = 2 * time.Second
-	if l.inactivity > 0 && l.artemis.Load() {
-		return l.inactivity + artemisCheckPeriod
-	}
-	return l.inactivity
-}
-
-// watchedReader fails a read after the socket has been silent for timeout, if that is above 0.
-type watchedReader struct {
-	socket  net.Conn
-	timeout func() time.Duration
-}
-
-func (r *watchedReader) Read(p []byte) (int, error) {
-	if timeout := r.timeout(); timeout > 0 {
-		if err := r.socket.SetReadDeadline(time.Now().Add(timeout)); err != nil {
-			return 0, err
-		}
-	}
-	return r.socket.Read(p)
 }

@@ -1,13 +1,13 @@
 package openwire
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"io"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
-	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
@@ -27,18 +26,6 @@ const (
 )
 
 var errClosed = jms.Errorf(jms.ErrUnavailable, "the connection is closed")
-
-// artemisNodeID is the one sign of Artemis, whose greeting is that of Classic's client library.
-// Classic's own id is "ID:", its host and some numbers.
-var artemisNodeID = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-
-// receiver takes what the broker dispatches to one consumer id.
-type receiver interface {
-	// arrive runs on the link's reader, and must not block.
-	arrive(dispatch *wire.MessageDispatch)
-	// overfull asks the link to stop reading.
-	overfull() bool
-}
 
 // link is one logged-in socket. Answers and heartbeats get through it however slow a consumer is.
 type link struct {
@@ -97,6 +84,9 @@ func newLink(options linkOptions, raw net.Conn) *link {
 		consumers: map[int64]receiver{},
 	}
 }
+
+// clientID is the one that the link logs in with. The brokers want one from every connection.
+func (l *link) clientID() string { return cmp.Or(l.options.clientID, l.id.Value) }
 
 // err is nil while the link is up, and then of kind ErrUnavailable.
 func (l *link) err() error {
@@ -193,99 +183,4 @@ func (l *link) post(command wire.Object) error {
 		return jms.Errorf(jms.ErrInvalidConfig, "%v", err)
 	}
 	return l.write(frame)
-}
-
-func (l *link) read(reader *wire.Reader) {
-	for {
-		command, err := reader.Read(l.options.frameCap)
-		if err != nil {
-			l.broke(err)
-			return
-		}
-		l.route(command)
-		for l.shouldPause() && l.err() == nil {
-			select {
-			case <-l.mayRead:
-			case <-l.done:
-			}
-		}
-	}
-}
-
-// shouldPause never holds up an answer. Reading on for one takes in what the sockets
-// hold, a few MiB, as the broker writes answers ahead of the messages that it has queued.
-func (l *link) shouldPause() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, c := range l.consumers {
-		if len(l.waiting) == 0 && c.overfull() {
-			return true
-		}
-	}
-	return false
-}
-
-func (l *link) route(command wire.Object) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	switch command := command.(type) {
-	case *wire.MessageDispatch:
-		if c := l.consumers[command.Consumer.Value]; c != nil {
-			c.arrive(command)
-		}
-	case *wire.Response:
-		if answer := l.waiting[command.CorrelationID]; answer != nil {
-			delete(l.waiting, command.CorrelationID)
-			l.answered++
-			answer.rank = l.answered
-			answer.response <- command
-		}
-	case *wire.BrokerInfo:
-		l.artemis.Store(artemisNodeID.MatchString(command.ID.Value))
-	case *wire.KeepAliveInfo:
-		if command.ResponseRequired {
-			signals.Wake(l.pinged)
-		}
-	case *wire.ConsumerControl:
-		if command.Close && l.consumers[command.ID.Value] != nil {
-			l.broke(errors.New("the broker closed the consumer, as it does with one that it finds too slow"))
-		}
-	case *wire.ConnectionError:
-		fault := brokerError(command.Exception)
-		if l.fault.CompareAndSwap(nil, fault); !l.options.survivesErrors {
-			l.broke(fault)
-		}
-	case *wire.ShutdownInfo:
-		l.broke(errors.New("the broker is shutting down"))
-	}
-}
-
-func (l *link) keepAlive() {
-	var ticks <-chan time.Time
-	if l.inactivity > 0 {
-		ticker := time.NewTicker(l.inactivity / 3)
-		defer ticker.Stop()
-		ticks = ticker.C
-	}
-	heartbeat, _ := wire.AppendFrame(nil, &wire.KeepAliveInfo{}) // It has no field that could fail.
-	for {
-		select {
-		case <-l.done:
-			return
-		case <-l.pinged:
-		case <-ticks:
-			if l.wrote.Swap(false) {
-				continue
-			}
-		}
-		// A write that is under way shows life as well as a heartbeat would.
-		if l.writing.TryLock() {
-			err := l.writeLocked(heartbeat)
-			l.wrote.Store(false)
-			l.writing.Unlock()
-			if err != nil {
-				l.broke(err)
-			}
-		}
-	}
 }

@@ -110,7 +110,7 @@ func (c *cursor) note(m *wire.Message) {
 		c.latestIDs.WriteString("," + selector.Quote(m.ID.String()))
 	}
 	if c.credit.Count == 0 {
-		c.credit = wire.MessageAck{Consumer: c.browser.info.ID, Destination: c.queue, First: m.ID}
+		c.credit = wire.MessageAck{Consumer: c.browser.id, Destination: c.queue, First: m.ID}
 	}
 	c.credit.Last = m.ID
 	if c.credit.Count++; c.credit.Count == browseWindow/2 {

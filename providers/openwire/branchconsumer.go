@@ -10,63 +10,6 @@ import (
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
 
-func (b *branch) NewProducer(context.Context) (jms.Producer, error) {
-	if err := b.usable(); err != nil {
-		return nil, err
-	}
-	return &branchProducer{branch: b}, nil
-}
-
-type branchProducer struct {
-	branch *branch
-	closed bool
-}
-
-func (*branchProducer) Send(_ context.Context, messages []*jms.Message) []jms.Receipt {
-	return slices.Repeat([]jms.Receipt{{Err: jms.Errorf(jms.ErrUnsupported, "a branch sends only by Commit")}}, len(messages))
-}
-
-func (*branchProducer) Groupable(*jms.Message) bool { return false }
-
-func (p *branchProducer) Close(context.Context) error {
-	p.closed = true
-	return nil
-}
-
-func (p *branchProducer) Commit(ctx context.Context, messages []*jms.Message) (ids []string, err error) {
-	if p.closed {
-		return nil, errClosed
-	}
-	b := p.branch
-	err = b.work(ctx, func() error {
-		if err := b.link.refuseLateScheduling(ctx, messages, "in an XA branch"); err != nil {
-			return err
-		}
-		ids, err = b.link.withStager(func(s *stager) ([]string, error) { return b.stage(ctx, s, messages) })
-		if broken := b.link.err(); err != nil && broken != nil {
-			return jms.RolledBack(broken)
-		}
-		return err
-	})
-	return ids, err
-}
-
-// stage guards against Artemis up to at least 2.44, which publishes at once a message for a branch that it has timed out.
-// End fails for such a branch, and does not keep a live one from taking more work.
-func (b *branch) stage(ctx context.Context, s *stager, messages []*jms.Message) ([]string, error) {
-	if !b.link.artemis.Load() {
-		return s.stage(messages, b.id)
-	}
-	if err := b.step(ctx, wire.End); err != nil {
-		return nil, jms.RolledBack(err)
-	}
-	ids, err := s.stage(messages, b.id)
-	if lost := b.step(ctx, wire.End); isUnknownBranch(lost) {
-		return nil, jms.Because(jms.ErrOutcomeUnknown, "the broker dropped the branch during the send, and may have published some of the messages", lost)
-	}
-	return ids, err
-}
-
 // branchSource is a consumer that stays open until its branch ends, and is lent to one caller at a time.
 // Classic hands out again what a closed durable subscriber had put into the branch, and
 // lets what a closed queue consumer had put there fill the page that the next one needs.
@@ -100,8 +43,7 @@ func (b *branch) NewConsumer(ctx context.Context, source jms.Source) (jms.Consum
 		if err != nil {
 			return nil, err
 		}
-		s = &branchSource{branch: b, source: source}
-		s.consumer, _ = opened.(*consumer)
+		s = &branchSource{branch: b, source: source, consumer: opened}
 		s.lent.Store(true)
 		b.mu.Lock()
 		b.consumers = append(b.consumers, s)

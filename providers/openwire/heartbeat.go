@@ -1,0 +1,63 @@
+package openwire
+
+import (
+	"net"
+	"time"
+
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+func (l *link) keepAlive() {
+	var ticks <-chan time.Time
+	if l.inactivity > 0 {
+		ticker := time.NewTicker(l.inactivity / 3)
+		defer ticker.Stop()
+		ticks = ticker.C
+	}
+	heartbeat, _ := wire.AppendFrame(nil, &wire.KeepAliveInfo{}) // It has no field that could fail.
+	for {
+		select {
+		case <-l.done:
+			return
+		case <-l.pinged:
+		case <-ticks:
+			if l.wrote.Swap(false) {
+				continue
+			}
+		}
+		// A write that is under way shows life as well as a heartbeat would.
+		if l.writing.TryLock() {
+			err := l.writeLocked(heartbeat)
+			l.wrote.Store(false)
+			l.writing.Unlock()
+			if err != nil {
+				l.broke(err)
+			}
+		}
+	}
+}
+
+// silenceLimit is how long the broker may be silent, or 0 for any time.
+func (l *link) silenceLimit() time.Duration {
+	// Artemis looks only this often whether a heartbeat is due, however short the timeout.
+	const artemisCheckPeriod = 2 * time.Second
+	if l.inactivity > 0 && l.artemis.Load() {
+		return l.inactivity + artemisCheckPeriod
+	}
+	return l.inactivity
+}
+
+// watchedReader fails a read after the socket has been silent for timeout, if that is above 0.
+type watchedReader struct {
+	socket  net.Conn
+	timeout func() time.Duration
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	if timeout := r.timeout(); timeout > 0 {
+		if err := r.socket.SetReadDeadline(time.Now().Add(timeout)); err != nil {
+			return 0, err
+		}
+	}
+	return r.socket.Read(p)
+}

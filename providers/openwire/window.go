@@ -1,0 +1,58 @@
+package openwire
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jms-connector/jms-connector/providers/openwire/wire"
+)
+
+const (
+	// Classic pages a queue in 200 messages at a time, and may then sit idle
+	// until an ack or a prefetch wakes it. So it gets one every nudgeEvery
+	// messages, and once more when none has come for nudgeAfter.
+	nudgeEvery = 100
+	nudgeAfter = 20 * time.Millisecond
+)
+
+// javaPrefetches are the Java client's defaults, which a broker's policy replaces with its own value.
+var javaPrefetches = []int{100, 500, 1000, math.MaxInt16}
+
+func prefetchFor(window int) int32 {
+	if slices.Contains(javaPrefetches, window) {
+		window++
+	}
+	return clampWindow(window)
+}
+
+func clampWindow(window int) int32 { return int32(min(max(window, 0), math.MaxInt32)) }
+
+func (c *consumer) SetWindow(n int) error {
+	if err := c.usable(); err != nil {
+		return err
+	}
+	c.controlling.Lock()
+	defer c.controlling.Unlock()
+	if c.credit == nil {
+		c.prefetch = prefetchFor(n)
+		return c.sendPrefetch(c.prefetch)
+	}
+	c.credit.window = n
+	return c.stopFlow()
+}
+
+// nudge gets a broker going that may have stopped for no good reason; see nudgeEvery and credit.doubtful.
+func (c *consumer) nudge() error {
+	c.sinceNudge = 0
+	c.controlling.Lock()
+	defer c.controlling.Unlock()
+	if c.credit != nil {
+		return c.stopFlow()
+	}
+	return c.sendPrefetch(c.prefetch)
+}
+
+func (c *consumer) sendPrefetch(prefetch int32) error {
+	return c.link.post(&wire.ConsumerControl{ID: c.id, Destination: c.destination, Prefetch: prefetch})
+}
