@@ -49,8 +49,7 @@ func TestOnlyADeadLetterHasAnOrigin(t *testing.T) {
 	mortal := texts(queue, "expired")
 	mortal[0].CorrelationID, mortal[0].TimeToLive = queue.Name, time.Millisecond
 	c.send(mortal)
-	expired := time.Now().Add(mortal[0].TimeToLive).UnixMilli()
-	c.Eventually(func() bool { return time.Now().UnixMilli() > expired }, time.Minute, time.Millisecond)
+	c.outlive(mortal[0])
 	c.Empty(c.remaining(queue))
 	deadLetters := jms.Source{Destination: jms.Destination{Name: "ActiveMQ.DLQ"}, Selector: "JMSCorrelationID = '" + queue.Name + "'", Window: 1}
 	dead, _ := c.take(c.open(deadLetters), 1)

@@ -81,6 +81,13 @@ func (c *client) send(messages []*jms.Message) {
 	}
 }
 
+// outlive waits until a message that has been sent has expired.
+func (c *client) outlive(m *jms.Message) {
+	c.t.Helper()
+	expired := time.Now().Add(m.TimeToLive).UnixMilli()
+	c.Eventually(func() bool { return time.Now().UnixMilli() > expired }, time.Minute, time.Millisecond)
+}
+
 func (c *client) consume(from jms.Destination) jms.Consumer {
 	c.t.Helper()
 	consumer, err := c.NewConsumer(c.ctx, jms.Source{Destination: from, Transacted: true, Window: 900})

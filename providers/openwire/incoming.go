@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
@@ -45,6 +46,10 @@ func fromWire(in *wire.Message, redeliveries int32) *jms.Message {
 		m.Origin = fromWireDestination(in.OriginalDestination)
 	}
 	return m
+}
+
+func hasExpired(in *wire.Message) bool {
+	return in.Expiration != 0 && in.Expiration <= time.Now().UnixMilli()
 }
 
 // isDeadLetter tells what Classic has dead-lettered from what it has forwarded, as from a virtual topic, or an operator

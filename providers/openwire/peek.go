@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/jms-connector/jms-connector/jms"
 	"github.com/jms-connector/jms-connector/jms/selector"
@@ -94,7 +93,7 @@ func (c *cursor) shown(dispatch *wire.MessageDispatch) *jms.Message {
 	if !c.link.artemis.Load() {
 		return fromWire(in, dispatch.Redeliveries)
 	}
-	if in.Expiration != 0 && in.Expiration <= time.Now().UnixMilli() {
+	if hasExpired(in) {
 		return nil
 	}
 	return fromWire(in, dispatch.Redeliveries+1)
