@@ -140,7 +140,8 @@ func (l *link) greet(reader *wire.Reader, explain func(cause error) error) error
 
 func explainPlain(cause error) error {
 	if _, broke := errors.AsType[*net.OpError](cause); broke || errors.Is(cause, io.EOF) {
-		return jms.Because(jms.ErrUnavailable, "it hung up without a greeting, so the broker is down or full, or this is not a plain OpenWire port", cause)
+		// So does a TLS port of Artemis, which sends no alert.
+		return jms.Because(jms.ErrUnavailable, "it hung up without a greeting, so the broker is down or full, or this is not a plain OpenWire port and may need activemq+ssl://", cause)
 	}
 	return jms.Because(jms.ErrUnavailable, "this is not an OpenWire port, or it needs activemq+ssl://", cause)
 }

@@ -39,24 +39,8 @@ type Options struct {
 	TLS []TLSConnector
 }
 
-// TLSConnector is one ssl:// port of a broker.
-type TLSConnector struct {
-	// KeyStore is the path of a PKCS12 file with the port's certificate and key, under Password.
-	KeyStore string
-	// ClientAuthority, the path of a PEM certificate, makes the port need a client certificate that it signed.
-	ClientAuthority string
-	// Protocols replaces "TLSv1.2,TLSv1.3".
-	Protocols string
-}
-
 func (o Options) flags() []string {
-	flags := []string{fmt.Sprint("-Dtestbed.maxFrameSize=", cmp.Or(o.MaxFrameSize, DefaultMaxFrameSize)), fmt.Sprint("-Dtestbed.bare=", o.Bare)}
-	for i, c := range o.TLS {
-		prefix := fmt.Sprintf("-Dtestbed.tls.%d.", i)
-		flags = append(flags, prefix+"keyStore="+c.KeyStore, prefix+"clientAuthority="+c.ClientAuthority,
-			prefix+"protocols="+cmp.Or(c.Protocols, "TLSv1.2,TLSv1.3"))
-	}
-	return flags
+	return append(tlsFlags(o.TLS), fmt.Sprint("-Dtestbed.maxFrameSize=", cmp.Or(o.MaxFrameSize, DefaultMaxFrameSize)), fmt.Sprint("-Dtestbed.bare=", o.Bare))
 }
 
 const activeMQMainClass = "testbed.Broker"
@@ -102,6 +86,3 @@ func OwnActiveMQWith(t testing.TB, opts Options) *ActiveMQ {
 var sharedActiveMQ = sync.OnceValues(func() (*brokerProcess, error) {
 	return startSharedBroker(activeMQMainClass, slices.Concat(fixtureFlags, Options{}.flags()))
 })
-
-// TLSAddr is Addr for the connector at this index of Options.TLS.
-func (b *ActiveMQ) TLSAddr(index int) string { return "127.0.0.1:" + b.ports[1+index] }

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"slices"
 	"sync"
 	"testing"
 )
@@ -22,11 +23,11 @@ func ArtemisFor(t testing.TB) *Artemis {
 	return &Artemis{broker}
 }
 
-// OwnArtemis starts an Artemis that only t uses, and so may kill. It goes when t ends.
+// OwnArtemis starts an Artemis that only t uses, and so may kill. It has a TLS port for each of secure, and goes when t ends.
 // It drops a silent AMQP client after 2 s, and not a minute, as no client can ask it to.
-func OwnArtemis(t testing.TB) *Artemis {
+func OwnArtemis(t testing.TB, secure ...TLSConnector) *Artemis {
 	t.Helper()
-	return &Artemis{ownBroker(t, artemisMainClass, append([]string{"-Dtestbed.amqpIdleTimeout=2000"}, fixtureFlags...))}
+	return &Artemis{ownBroker(t, artemisMainClass, slices.Concat([]string{"-Dtestbed.amqpIdleTimeout=2000"}, fixtureFlags, tlsFlags(secure)))}
 }
 
 var sharedArtemis = sync.OnceValues(func() (*brokerProcess, error) {

@@ -2,9 +2,14 @@ package testbed;
 
 import java.io.File;
 import java.io.OutputStream;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.apache.activemq.artemis.api.core.QueueConfiguration;
 import org.apache.activemq.artemis.api.core.RoutingType;
 import org.apache.activemq.artemis.api.core.SimpleString;
@@ -21,8 +26,8 @@ import org.apache.activemq.artemis.spi.core.security.ActiveMQSecurityManager;
 
 /**
  * Runs ActiveMQ Artemis on loopback, without JMX, with the journal, acceptor and address settings
- * that "artemis create --nio" writes. Prints the port once it accepts connections, and stops when
- * standard input ends.
+ * that "artemis create --nio" writes. Prints its ports, the plain one first, once it accepts
+ * connections, and stops when standard input ends.
  */
 public final class Artemis {
     private static final String ACCEPTOR = "artemis";
@@ -45,13 +50,20 @@ public final class Artemis {
     private static void run() throws Exception {
         Configuration configuration = stockConfiguration(new File(System.getProperty("testbed.data")), Integer.getInteger("testbed.port"));
         addTestFixtures(configuration);
+        List<String> acceptors = new ArrayList<>(List.of(ACCEPTOR));
+        for (int i = 0; System.getProperty("testbed.tls." + i + ".keyStore") != null; i++) {
+            acceptors.add("tls" + i);
+            configuration.addAcceptorConfiguration("tls" + i, tlsUri("testbed.tls." + i + "."));
+        }
         ActiveMQServer server = ActiveMQServers.newActiveMQServer(configuration, null,
                 new OneAccount(System.getProperty("testbed.username"), System.getProperty("testbed.password")));
         server.start();
         if (!server.isActive()) {
             throw new IllegalStateException("the broker did not become active");
         }
-        System.out.println(server.getRemotingService().getAcceptor(ACCEPTOR).getActualPort());
+        System.out.println(acceptors.stream()
+                .map(name -> String.valueOf(server.getRemotingService().getAcceptor(name).getActualPort()))
+                .collect(Collectors.joining(",")));
 
         System.in.transferTo(OutputStream.nullOutputStream());
         // A stop can hang, and a dead parent cannot kill this process.
@@ -82,6 +94,20 @@ public final class Artemis {
                 .addQueueConfiguration(QueueConfiguration.of("ExpiryQueue").setRoutingType(RoutingType.ANYCAST));
         configuration.setBrokerInstance(dataDirectory);
         return configuration;
+    }
+
+    private static String tlsUri(String prefix) {
+        String uri = "tcp://127.0.0.1:" + Integer.getInteger(prefix + "port", 0) + "?protocols=CORE,OPENWIRE,AMQP;supportAdvisory=false"
+                + ";sslEnabled=true;enabledProtocols=" + System.getProperty(prefix + "protocols")
+                + ";keyStoreType=PKCS12;keyStorePath=" + encoded(prefix + "keyStore") + ";keyStorePassword=" + encoded("testbed.password");
+        if (!System.getProperty(prefix + "clientAuthority").isEmpty()) {
+            uri += ";needClientAuth=true;trustStoreType=PEMCA;trustStorePath=" + encoded(prefix + "clientAuthority");
+        }
+        return uri;
+    }
+
+    private static String encoded(String property) {
+        return URLEncoder.encode(System.getProperty(property), StandardCharsets.UTF_8);
     }
 
     private static void addTestFixtures(Configuration configuration) {
