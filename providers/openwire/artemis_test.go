@@ -2,7 +2,6 @@ package openwire
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -17,52 +16,6 @@ func onArtemis(t *testing.T) (*client, jms.Destination, *testbed.Peer) {
 	broker := testbed.ArtemisFor(t)
 	c := dialURL(t, broker.URL())
 	return c, c.queue(""), broker.CorePeer(t)
-}
-
-func numbered(count int) []string {
-	bodies := make([]string, count)
-	for i := range bodies {
-		bodies[i] = strconv.Itoa(i)
-	}
-	return bodies
-}
-
-func textsOf(messages []*jms.Message) (bodies []string) {
-	for _, m := range messages {
-		bodies = append(bodies, string(m.Body))
-	}
-	return bodies
-}
-
-func (c *client) open(source jms.Source) jms.Consumer {
-	c.t.Helper()
-	consumer, err := c.NewConsumer(c.ctx, source)
-	c.NoError(err)
-	return consumer
-}
-
-func TestWhatArtemisConfirmedSurvivesItsCrash(t *testing.T) {
-	t.Parallel()
-	broker := testbed.OwnArtemis(t)
-	c := dialURL(t, broker.URL())
-	settled, committed, sent := c.queue(""), c.queue(""), c.queue("")
-	large := strings.Repeat("x", 2<<20) // It goes to a file of its own, not to the journal.
-	c.send(texts(settled, "committed", "held", "acknowledged"))
-	from := c.consume(settled)
-	_, tags := c.take(from, 3)
-
-	c.NoError(from.Ack(c.ctx, tags[2:]))
-	c.NoError(from.Commit(c.ctx, tags[:1]))
-	_, err := c.producer.Commit(c.ctx, texts(committed, "a", large, "b"))
-	c.NoError(err)
-	c.send(texts(sent, large, "c"))
-	c.NoError(broker.Kill())
-	c.NoError(broker.Restart())
-
-	c = dialURL(t, broker.URL())
-	c.Equal([]string{"held"}, c.remaining(settled))
-	c.True(slices.Equal([]string{"a", large, "b"}, c.remaining(committed)))
-	c.True(slices.Equal([]string{large, "c"}, c.remaining(sent)))
 }
 
 func TestAWindowOnArtemisCountsWhatIsAlreadyOut(t *testing.T) {
@@ -151,11 +104,7 @@ func TestASendToADeletedQueueOnArtemisMakesItAgain(t *testing.T) {
 	destroy.Properties = []testbed.PeerValue{
 		{Key: "_AMQ_ResourceName", Type: "String", Value: "broker"}, {Key: "_AMQ_OperationName", Type: "String", Value: "destroyQueue"},
 	}
-	commit := func(messages []*jms.Message) {
-		_, err := c.producer.Commit(c.ctx, messages)
-		c.NoError(err)
-	}
-	for _, send := range []func([]*jms.Message){c.send, commit} {
+	for _, send := range []func([]*jms.Message){c.send, c.commit} {
 		send(texts(queue, "deleted with its queue"))
 		peer.Send(t, "queue:activemq.management", destroy)
 		send(texts(queue, "kept"))

@@ -10,7 +10,10 @@ import (
 	"github.com/jms-connector/jms-connector/test/testbed"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbed.Main(m)) }
+func TestMain(m *testing.M) {
+	testbed.RunAtOnce(4)
+	os.Exit(testbed.Main(m))
+}
 
 func TestConformance(t *testing.T) {
 	providertest.Run(t, providertest.Harness{

@@ -2,6 +2,7 @@ package openwire
 
 import (
 	"context"
+	"strconv"
 	"testing"
 	"time"
 
@@ -90,9 +91,7 @@ func (c *client) outlive(m *jms.Message) {
 
 func (c *client) consume(from jms.Destination) jms.Consumer {
 	c.t.Helper()
-	consumer, err := c.NewConsumer(c.ctx, jms.Source{Destination: from, Transacted: true, Window: 900})
-	c.NoError(err)
-	return consumer
+	return c.open(jms.Source{Destination: from, Transacted: true, Window: 900})
 }
 
 func (c *client) take(from jms.Consumer, count int) (messages []*jms.Message, tags []jms.Tag) {
@@ -121,4 +120,26 @@ func (c *client) remaining(queue jms.Destination) []string {
 		}
 	}
 	return bodies[:len(bodies)-1]
+}
+
+func numbered(count int) []string {
+	bodies := make([]string, count)
+	for i := range bodies {
+		bodies[i] = strconv.Itoa(i)
+	}
+	return bodies
+}
+
+func textsOf(messages []*jms.Message) (bodies []string) {
+	for _, m := range messages {
+		bodies = append(bodies, string(m.Body))
+	}
+	return bodies
+}
+
+func (c *client) open(source jms.Source) jms.Consumer {
+	c.t.Helper()
+	consumer, err := c.NewConsumer(c.ctx, source)
+	c.NoError(err)
+	return consumer
 }

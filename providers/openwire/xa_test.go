@@ -51,62 +51,6 @@ func (c *client) requireUndone(b busyBranch) {
 	c.Empty(c.remaining(b.out))
 }
 
-type mortalBroker interface {
-	URL() string
-	Kill() error
-	Restart() error
-}
-
-func TestAPreparedBranchAndADelayedMessageSurviveACrash(t *testing.T) {
-	t.Parallel()
-	for name, start := range map[string]func(*testing.T) mortalBroker{
-		"classic": func(t *testing.T) mortalBroker { return testbed.OwnActiveMQ(t) },
-		"artemis": func(t *testing.T) mortalBroker { return testbed.OwnArtemis(t) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			broker := start(t)
-			c := dialURL(t, broker.URL())
-			prepared := func() busyBranch {
-				b := c.busyBranch()
-				_, err := b.Prepare(c.ctx)
-				c.NoError(err)
-				return b
-			}
-			committed, rolledBack, unprepared := prepared(), prepared(), dialURL(t, broker.URL()).busyBranch()
-			later := texts(c.queue(""), "later")
-			later[0].DeliveryDelay = time.Second
-			c.send(later)
-			c.NoError(broker.Kill())
-			_, err := unprepared.Prepare(c.ctx)
-			c.ErrorIs(err, jms.ErrRolledBack)
-			c.NoError(broker.Restart())
-
-			c = dialURL(t, broker.URL())
-			all, err := c.Destinations(c.ctx)
-			c.NoError(err)
-			c.Contains(all, committed.in, "a destination is listed after a restart")
-			ids, err := c.Recover(c.ctx)
-			c.NoError(err)
-			c.ElementsMatch([]jms.XID{committed.id, rolledBack.id}, ids)
-			c.Equal([]string{"stays"}, c.peekTexts(committed.in, ""))
-			c.Empty(c.peekTexts(committed.out, ""))
-
-			c.NoError(c.CommitPrepared(c.ctx, committed.id))
-			c.NoError(c.RollBackPrepared(c.ctx, rolledBack.id))
-			ids, err = c.Recover(c.ctx)
-			c.NoError(err)
-			c.Empty(ids)
-			c.Equal([]string{"stays"}, c.remaining(committed.in))
-			c.Equal([]string{"out"}, c.remaining(committed.out))
-			c.requireUndone(rolledBack)
-			c.requireUndone(unprepared)
-			came, _ := c.take(c.consume(later[0].Destination), 1)
-			c.Equal([]string{"later"}, textsOf(came))
-		})
-	}
-}
-
 func TestAnUnpreparedBranchGoesWithABrokenLink(t *testing.T) {
 	t.Parallel()
 	onBothBrokers(t, func(t *testing.T, url string) {

@@ -1,10 +1,9 @@
 // Package semantics_test checks what Send, Get and Listen promise, as a host sees it:
-// through plugin/client and the built plugin, on the embedded broker, a real ActiveMQ, and Solace
-// as package solacebed gives it.
+// through plugin/client and the built plugin, on the embedded broker, a real ActiveMQ Classic and Artemis,
+// and Solace as package solacebed gives it.
 package semantics_test
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"strings"
@@ -34,10 +33,7 @@ func (l *stderrLog) Write(text []byte) (int, error) {
 }
 
 func TestMain(m *testing.M) {
-	// These tests mostly wait, so more run at once than there are cores. The command line still wins.
-	if err := flag.Set("test.parallel", "6"); err != nil {
-		panic(err)
-	}
+	testbed.RunAtOnce(6)
 	status := testbed.Main(m)
 	if shared.plugin != nil {
 		shared.plugin.Close()

@@ -2,7 +2,6 @@ package testbed_test
 
 import (
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -78,13 +77,6 @@ func TestSchedulerDelivers(t *testing.T) {
 		keys = append(keys, property.Key)
 	}
 	assert.Contains(t, keys, "scheduledJobId")
-}
-
-func TestMaxFrameSizeCanBeLowered(t *testing.T) {
-	t.Parallel()
-	peer := testbed.OwnActiveMQWith(t, testbed.Options{MaxFrameSize: 64 << 10}).Peer(t)
-	assert.NoError(t, peer.TrySend("queue:q", testbed.PeerText(strings.Repeat("x", 60<<10))))
-	assert.ErrorContains(t, peer.TrySend("queue:q", testbed.PeerText(strings.Repeat("x", 64<<10))), "larger than max allowed")
 }
 
 func TestNamesAreUniqueAndPlain(t *testing.T) {

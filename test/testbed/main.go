@@ -8,10 +8,12 @@ package testbed
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 )
@@ -42,6 +44,14 @@ func Main(m *testing.M) int {
 		}
 	}
 	return status
+}
+
+// RunAtOnce is for the TestMain of a suite that mostly waits, and so can run more tests at once than there are cores.
+// The command line still wins.
+func RunAtOnce(tests int) {
+	if err := flag.Set("test.parallel", strconv.Itoa(tests)); err != nil {
+		panic(err)
+	}
 }
 
 // afterAllTests has Main call cleanup, last in, first out.
