@@ -2,6 +2,7 @@ package openwire
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -142,4 +143,12 @@ func (c *client) open(source jms.Source) jms.Consumer {
 	consumer, err := c.NewConsumer(c.ctx, source)
 	c.NoError(err)
 	return consumer
+}
+
+func (c *client) commit(messages []*jms.Message) {
+	c.t.Helper()
+	for batch := range slices.Chunk(messages, 200) {
+		_, err := c.producer.Commit(c.ctx, batch)
+		c.NoError(err)
+	}
 }

@@ -27,14 +27,6 @@ func (c *client) peekTexts(queue jms.Destination, selector string) (bodies []str
 	}
 }
 
-func (c *client) commit(messages []*jms.Message) {
-	c.t.Helper()
-	for batch := range slices.Chunk(messages, 200) {
-		_, err := c.producer.Commit(c.ctx, batch)
-		c.NoError(err)
-	}
-}
-
 func TestPeekFindsAMatchDeepInAQueue(t *testing.T) {
 	t.Parallel()
 	onBothBrokers(t, func(t *testing.T, url string) {

@@ -21,9 +21,7 @@ func StartRouteBench(route Route) (*JavaBench, error) {
 	if err != nil {
 		return nil, err
 	}
-	jarDir, err := cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(route.POM)), func(scratch, output string) error {
-		return resolveJars(route.POM, scratch, output)
-	})
+	jarDir, err := jarsOf(route.POM)
 	if err != nil {
 		return nil, err
 	}

@@ -49,9 +49,7 @@ func buildClasspath(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	jars, err := cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(pom)), func(scratch, output string) error {
-		return resolveJars(pom, scratch, output)
-	})
+	jars, err := jarsOf(pom)
 	if err != nil {
 		return "", err
 	}
@@ -108,6 +106,13 @@ func cached(name string, build func(scratch, output string) error) (dir string, 
 		return "", err
 	}
 	return dir, os.Rename(output, dir)
+}
+
+// jarsOf gives the cache's directory of the jars that a Maven project depends on.
+func jarsOf(pom []byte) (string, error) {
+	return cached(fmt.Sprintf("jars-%.8x", sha256.Sum256(pom)), func(scratch, output string) error {
+		return resolveJars(pom, scratch, output)
+	})
 }
 
 func resolveJars(pom []byte, scratch, output string) error {
