@@ -19,6 +19,7 @@ import (
 
 func TestListenersShareOneConnectionUntilTheLastStops(t *testing.T) {
 	f, double := onDouble(t)
+	f.keepNoIdleConnections()
 	shared := *f
 	shared.connection.ClientID = f.name
 	queued := shared.listen(schemas.Listen{Source: f.source()}, succeed)

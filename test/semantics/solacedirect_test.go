@@ -40,6 +40,7 @@ func TestDirectTransportRefusesWhatNeedsTheBrokerToKeepAMessage(t *testing.T) {
 
 func TestDirectTransportDeliversAtMostOnceWithNoEndpoint(t *testing.T) {
 	guaranteed, double := onDouble(t)
+	guaranteed.keepNoIdleConnections()
 	f := guaranteed.withSetting("direct_transport", "true")
 	topic := schemas.Source{Destination: f.topic}
 	f.put(f.topic, text("too early"))

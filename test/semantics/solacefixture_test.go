@@ -41,3 +41,6 @@ func (f *fixture) awaitCount(want int, count func() int) {
 	f.Helper()
 	require.Eventually(f, func() bool { return count() == want }, patience, time.Millisecond, "the count never became %d", want)
 }
+
+// keepNoIdleConnections is for a test that waits for its connections to close, which the pool would put off for a minute.
+func (f *fixture) keepNoIdleConnections() { f.connection.MaxIdleTime = new(time.Duration(0)) }
