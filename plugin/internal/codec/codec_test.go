@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,16 +70,17 @@ func TestABulkyBodyIsSentFromWhereItIs(t *testing.T) {
 }
 
 func FuzzUnmarshal(f *testing.F) {
+	body := bytes.Repeat([]byte("x"), bulky)
 	seed, err := proto.Marshal(&protocol.ListenRequest{Stop: true, Outcomes: []*protocol.Outcome{
-		{Id: 7, Reply: &protocol.Document{Body: []byte(strings.Repeat("x", bulky)), GroupId: "g"}}, {Id: 8},
+		{Id: 7, Reply: &protocol.Document{Body: body, GroupId: "g"}}, {Id: 8},
 	}})
 	require.NoError(f, err)
-	start, end := seed[:bytes.Index(seed, []byte("xx"))], seed[bytes.LastIndex(seed, []byte("x"))+1:]
+	start, end, _ := bytes.Cut(seed, body)
 	f.Add(start, end)
 	f.Add(start, end[:3])
 	f.Add([]byte("\x12\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01"), end)
 	f.Fuzz(func(t *testing.T, start, end []byte) {
-		frame := slices.Concat(start, bytes.Repeat([]byte("x"), bulky), end)
+		frame := slices.Concat(start, body, end)
 		theirs, ours := &protocol.ListenRequest{}, &protocol.ListenRequest{}
 		refusal, err := proto.Unmarshal(frame, theirs), Proto{}.Unmarshal(inPieces(frame, 1001), ours)
 		require.Equal(t, refusal == nil, err == nil, "protobuf: %v; the codec: %v", refusal, err)
