@@ -26,10 +26,11 @@ dist:
 	rm -rf dist
 	go run ./internal/dist -version $(VERSION)
 
+# The target lint vets. With empty caches, doing so here too would first analyse every dependency.
 test:
 	@go run ./test/prepare
-	go test $(RACE) -count=1 -timeout 9m ./...
-	go -C hosts/bento test -count=1 -timeout 9m ./...
+	go test $(RACE) -vet=off -count=1 -timeout 9m ./...
+	go -C hosts/bento test -vet=off -count=1 -timeout 9m ./...
 
 test-dist:
 	go test -tags dist -count=1 ./test/ship/installs

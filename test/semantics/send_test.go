@@ -186,9 +186,11 @@ func TestADocumentOverTheSizeGuardIsNotReadWhole(t *testing.T) {
 	assert.Equal(t, 1000-101, input.Len())
 }
 
-func TestTheLargestDocumentCrossesThePluginBothWays(t *testing.T) {
+// The end-to-end suite, whose plugin has no race detector to slow it, carries the largest.
+func TestADocumentPastGRPCsDefaultLimitCrossesThePluginBothWays(t *testing.T) {
 	onEachBroker(t, func(f *fixture) {
-		body := bytes.Repeat([]byte(rand.Text()), 3<<20)[:f.messageSize]
+		body := bytes.Repeat([]byte(rand.Text()), 1<<18)
+		body = body[:min(len(body), f.messageSize)]
 		f.withSizeGuard(len(body)).put(f.queue, profiles.Document{Body: body, Type: schemas.BytesType})
 		got := f.get(schemas.Get{Source: f.source(), ReceiveMode: schemas.Limited, MaxMessages: 1})
 		assert.True(f, bytes.Equal(body, got[0].Body))
