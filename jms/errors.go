@@ -41,6 +41,11 @@ func Kinds() []Kind {
 
 func (k Kind) Error() string { return string(k) }
 
+// BlamesDocument reports whether a send that failed with this kind would fail again with the same document.
+func (k Kind) BlamesDocument() bool {
+	return k == ErrInvalidDocument || k == ErrTooLarge || k == ErrUnsupported
+}
+
 // Error is a classified failure. It has exactly one kind: an error made from
 // another repeats the cause's text and does not wrap it.
 type Error struct {

@@ -67,6 +67,9 @@ type Headers struct {
 // GroupProperty is the string property that puts a message into a group.
 const GroupProperty = "JMSXGroupID"
 
+// GroupSequenceProperty is the int property that gives a message's place in its group.
+const GroupSequenceProperty = "JMSXGroupSeq"
+
 // Message is a JMS message. Its strings and its text are valid UTF-8.
 type Message struct {
 	Headers

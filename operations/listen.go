@@ -275,7 +275,7 @@ func (l *listener) seen() []jms.Tag {
 	unknown := l.hostGone || !l.finished
 	var tags []jms.Tag
 	for id, j := range l.active {
-		if j.from == l.in && (j.failures > 0 || j.ahead || unknown || slices.Contains(l.interrupted, id)) {
+		if j.from == l.in && (j.failures > 0 || unknown || slices.Contains(l.interrupted, id)) {
 			tags = append(tags, j.tag)
 		}
 	}

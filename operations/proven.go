@@ -51,7 +51,7 @@ func (l *listener) disprove() {
 
 // haltAt gives the error that ends all settling if s, whose slot has gone ahead, was refused for no fault of its documents.
 func haltAt(s *settlement) error {
-	if refusal := s.refusal(); refusal != nil && s.ahead && !isFaulty(refusal) {
+	if refusal := s.refusal(); refusal != nil && s.ahead && !refusal.Kind.BlamesDocument() {
 		return jms.Because(jms.ErrRolledBack, "a destination that had accepted documents refused one, so the unsettled messages go back", refusal)
 	}
 	return nil

@@ -97,11 +97,6 @@ func (l *listener) onRefused(s *settlement) {
 	j, refusal := s.job, s.refusal()
 	replyRefused := slices.ContainsFunc(s.documents, func(d outgoing) bool { return d.reply && d.result.Err == refusal && refusal.Kind == jms.ErrRejected })
 	j.unsettled = refusal
-	delay := l.onFailure(j, failure{reason: "its output was not published: " + refusal.Message, permanent: isFaulty(refusal) || replyRefused || j.ahead})
+	delay := l.onFailure(j, failure{reason: "its output was not published: " + refusal.Message, permanent: refusal.Kind.BlamesDocument() || replyRefused || j.ahead})
 	l.pace.observe(time.Since(j.startedAt) + delay)
-}
-
-// isFaulty reports whether the document itself is the cause of a refusal.
-func isFaulty(refusal *jms.Error) bool {
-	return slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, refusal.Kind)
 }

@@ -84,7 +84,7 @@ func (o *output) documentFor(ctx context.Context, e *execution) profiles.Documen
 
 // isBrokers tells the properties that a broker or its client sets for one delivery. Passed on, some would delay or drop the new message.
 func isBrokers(property jms.Entry) bool {
-	return property.Key != jms.GroupProperty && property.Key != "JMSXGroupSeq" && slices.ContainsFunc([]string{"JMSX", "JMS_", "_AMQ", "__AMQ", "AMQ_SCHEDULED", "scheduledJobId"},
+	return property.Key != jms.GroupProperty && property.Key != jms.GroupSequenceProperty && slices.ContainsFunc([]string{"JMSX", "JMS_", "_AMQ", "__AMQ", "AMQ_SCHEDULED", "scheduledJobId"},
 		func(prefix string) bool { return strings.HasPrefix(property.Key, prefix) })
 }
 
@@ -123,7 +123,7 @@ func (o *output) send(ctx context.Context, e *execution, done func(error)) {
 		case o.isReply && e.ReplyTo.IsTemporary() && result.Err.Kind == jms.ErrRejected:
 			e.run.log.Warn("reply dropped", "message_id", e.MessageID, "error", result.Err.Message)
 			done(nil)
-		case slices.Contains([]jms.Kind{jms.ErrInvalidDocument, jms.ErrTooLarge, jms.ErrUnsupported}, result.Err.Kind):
+		case result.Err.Kind.BlamesDocument():
 			done(client.Permanent(result.Err))
 		default:
 			done(result.Err)

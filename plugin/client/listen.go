@@ -128,7 +128,7 @@ func (l *listener) run(lasting context.Context) error {
 	}()
 
 	<-l.stopping.Done()
-	l.post(listenMessage{request: &protocol.ListenRequest{Stop: true}})
+	l.post(listenMessage{request: &protocol.ListenRequest{}}) // From here on, write adds the stop to every frame.
 	if l.atMostOnce() {
 		// A commit that is under way takes messages off the broker. The deadline must not pass before they have started.
 		<-l.drained.Done()
@@ -179,7 +179,6 @@ func (l *listener) write() {
 				request.Outcomes = append(request.Outcomes, m.outcome)
 				continue
 			}
-			request.Stop = request.GetStop() || m.request.GetStop()
 			request.Finish, request.Interrupted = m.request.GetFinish(), m.request.GetInterrupted()
 		}
 		_ = l.stream.Send(request)

@@ -104,7 +104,7 @@ func (s sections) readProperties(m *jms.Message, values *valueReader) (failure e
 		fields = append(fields, jms.Entry{Key: jms.GroupProperty, Value: jms.String(group)})
 	}
 	if sequence := s.fields.At(fieldGroupSequence).Uint(); sequence != 0 {
-		fields = append(fields, jms.Entry{Key: groupSequenceProperty, Value: jms.Int(int32(sequence))})
+		fields = append(fields, jms.Entry{Key: jms.GroupSequenceProperty, Value: jms.Int(int32(sequence))})
 	}
 	if user := s.fields.At(fieldUserID).Content(); len(user) > 0 {
 		fields = append(fields, jms.Entry{Key: userIDProperty, Value: jms.String(strings.ToValidUTF8(string(user), "\uFFFD"))})

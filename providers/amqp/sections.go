@@ -46,8 +46,7 @@ var classes = []jms.Class{jms.PlainMessage, jms.ObjectMessage, jms.MapMessage, j
 
 // JMS shows these fields as properties.
 const (
-	groupSequenceProperty = "JMSXGroupSeq"
-	userIDProperty        = "JMSXUserID"
+	userIDProperty = "JMSXUserID"
 )
 
 const (

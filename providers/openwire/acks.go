@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/jms-connector/jms-connector/jms"
+	"github.com/jms-connector/jms-connector/providers/internal/deliveries"
 	"github.com/jms-connector/jms-connector/providers/internal/signals"
 	"github.com/jms-connector/jms-connector/providers/openwire/wire"
 )
@@ -15,16 +16,16 @@ func (c *consumer) acks(tags []jms.Tag, transaction wire.Object) ([]*wire.Messag
 	if err := c.usable(); err != nil {
 		return nil, err
 	}
-	tags = slices.Clone(tags)
-	slices.Sort(tags)
 	c.controlling.Lock()
 	defer c.controlling.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for i, tag := range tags {
-		if _, unsettled := c.unsettled[tag]; !unsettled || c.ledger.isPostponed(tag) || i > 0 && tag == tags[i-1] {
-			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
-		}
+	tags, err := deliveries.InOrder(c.unsettled, tags)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(tags, c.ledger.isPostponed); i >= 0 {
+		return nil, deliveries.NotOut(tags[i])
 	}
 	tags = c.ledger.release(tags, c.unsettled)
 	var acks []*wire.MessageAck

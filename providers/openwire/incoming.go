@@ -13,9 +13,8 @@ import (
 
 // JMS shows these headers of OpenWire's as properties.
 const (
-	groupIDProperty       = jms.GroupProperty
-	groupSequenceProperty = "JMSXGroupSeq"
-	userIDProperty        = "JMSXUserID"
+	groupIDProperty = jms.GroupProperty
+	userIDProperty  = "JMSXUserID"
 )
 
 // senderProperty is Artemis's note of the sender's client id, for its own use.
@@ -99,7 +98,7 @@ func readProperties(m *jms.Message, in *wire.Message) (err error) {
 		headers = append(headers, jms.Entry{Key: groupIDProperty, Value: jms.String(in.GroupID)})
 	}
 	if in.GroupSequence != 0 {
-		headers = append(headers, jms.Entry{Key: groupSequenceProperty, Value: jms.Int(in.GroupSequence)})
+		headers = append(headers, jms.Entry{Key: jms.GroupSequenceProperty, Value: jms.Int(in.GroupSequence)})
 	}
 	if in.UserID != "" {
 		headers = append(headers, jms.Entry{Key: userIDProperty, Value: jms.String(in.UserID)})

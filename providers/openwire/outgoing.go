@@ -179,7 +179,7 @@ func (s *sender) putProperties(out *wire.Message, properties []jms.Entry) (err e
 				return fmt.Errorf("property %s must be a string", p.Key)
 			}
 			continue
-		case groupSequenceProperty:
+		case jms.GroupSequenceProperty:
 			if out.GroupSequence = int32(p.Value.Int64()); p.Value.Type() != jms.TypeInt {
 				return fmt.Errorf("property %s must be an int", p.Key)
 			}

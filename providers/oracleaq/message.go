@@ -33,7 +33,7 @@ type headerProperty struct {
 // They are in the tape's order.
 var headerProperties = []headerProperty{
 	{"JMSXUserID", "userid", jms.TypeString}, {"JMSXAppID", "appid", jms.TypeString},
-	{jms.GroupProperty, "groupid", jms.TypeString}, {"JMSXGroupSeq", "groupseq", jms.TypeInt},
+	{jms.GroupProperty, "groupid", jms.TypeString}, {jms.GroupSequenceProperty, "groupseq", jms.TypeInt},
 }
 
 // outgoing is a message that has passed every check that needs no enqueue.

@@ -7,17 +7,32 @@ import (
 	"github.com/jms-connector/jms-connector/jms"
 )
 
-// LookUp gives what a consumer keeps for each of the tags, in their order of arrival.
-// It fails with ErrRejected for a tag that is not out, or is named twice.
-func LookUp[Handle any](out map[jms.Tag]Handle, tags []jms.Tag) ([]Handle, error) {
+// InOrder gives a copy of the tags, in their order of arrival. It fails with NotOut for a tag that is not out, or is named twice.
+func InOrder[Handle any](out map[jms.Tag]Handle, tags []jms.Tag) ([]jms.Tag, error) {
 	tags = slices.Clone(tags)
 	slices.Sort(tags)
+	for i, tag := range tags {
+		if _, found := out[tag]; !found || i > 0 && tag == tags[i-1] {
+			return nil, NotOut(tag)
+		}
+	}
+	return tags, nil
+}
+
+// NotOut is the ErrRejected for a tag that the consumer cannot settle.
+func NotOut(tag jms.Tag) error {
+	return jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
+}
+
+// LookUp is InOrder, giving what a consumer keeps for each of the tags.
+func LookUp[Handle any](out map[jms.Tag]Handle, tags []jms.Tag) ([]Handle, error) {
+	tags, err := InOrder(out, tags)
+	if err != nil {
+		return nil, err
+	}
 	handles := make([]Handle, len(tags))
 	for i, tag := range tags {
-		var found bool
-		if handles[i], found = out[tag]; !found || i > 0 && tag == tags[i-1] {
-			return nil, jms.Errorf(jms.ErrRejected, "delivery %d is not out with this consumer", tag)
-		}
+		handles[i] = out[tag]
 	}
 	return handles, nil
 }
